@@ -1,0 +1,1 @@
+"""Solvers on plain arrays: metres, seconds, radians, Z up, quaternions w first."""
