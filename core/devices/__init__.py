@@ -1,0 +1,1 @@
+"""Live input, as rows of a take."""

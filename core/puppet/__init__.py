@@ -1,0 +1,1 @@
+"""Puppet: from a few trackers to a whole pose."""

@@ -1,0 +1,49 @@
+"""The paper's solver: the nearest library pose, IK onto the trackers, and a blend with the last."""
+
+import numpy as np
+
+from ..motion.humanoid import Humanoid
+from ..motion.ik import Limbs, aim
+from ..motion.model import Clip
+from .calibration import Targets
+from .library import Library
+from .roles import BENDS, ENDS, FEET, HEAD, WAIST, tracked_bones
+from .search import PoseSearch
+
+
+class NearestSolver:
+    def __init__(self, body: Humanoid, library: Library, half_life: float) -> None:
+        self._body, self._library, self._half_life = body, library, half_life
+        joints = library.joints[:, tracked_bones(body)]
+        self._search, self._heights = PoseSearch(joints), joints[..., 2]
+        self._limbs = Limbs(body)
+        self._last: tuple[float, Clip] | None = None
+
+    def solve(self, targets: Targets) -> Clip:
+        """The body's pose for each of the next rows."""
+        body, seen = self._body, targets.seen
+        found, slides, yaws = self._search(targets.positions, seen)
+        pose = body.moved(self._library.poses[found], slides, yaws)
+        if (standing := seen[:, FEET].all(axis=1)).any():  # the library may hold no squat
+            above = (targets.positions[..., 2] - self._heights[found])[:, [HEAD, WAIST]]
+            pose.translations[:, 0, 2] += standing * np.where(
+                seen[:, WAIST], above[:, 1], above[:, 0]
+            )
+        world = body.world(pose)
+        poles = None
+        if seen[:, BENDS].any():
+            poles = np.where(seen[:, BENDS, None], targets.positions[:, BENDS], np.nan)
+        goals, turns = targets.positions[:, ENDS], targets.turns[:, ENDS]
+        self._limbs.reach(pose, world, goals, turns, seen[:, ENDS] * 1.0, poles)
+        aim(body, pose, world, body.bones["head"], targets.turns[:, HEAD])
+        if not self._half_life:
+            return pose
+        blended = [self._blend(time, pose[row : row + 1]) for row, time in enumerate(targets.times)]
+        return Clip.joined(blended)
+
+    def _blend(self, time: float, pose: Clip) -> Clip:
+        if self._last:
+            then, last = self._last
+            pose = pose.blended(last, 0.5 ** (max(time - then, 0) / self._half_life))
+        self._last = time, pose
+        return pose

@@ -1,0 +1,36 @@
+"""The library pose nearest the trackers, after the best turn and slide on the floor."""
+
+import numpy as np
+
+from ..motion.arrays import Bools, Complexes, Floats, Ints, on_ground
+
+
+class PoseSearch:
+    """Exact least squares over all poses at once.
+
+    With the floor as the complex plane, a pose's joints a and centred targets t, the best turn is
+    the angle of <a, t>, and what remains is |a|^2 - |sum a|^2 / k - 2 |<a, t>|, plus the squared
+    differences in height. Terms that are the same for every pose are left out.
+    """
+
+    def __init__(self, joints: Floats) -> None:
+        """`joints` is (poses, roles, 3)."""
+        self._places = np.ascontiguousarray(on_ground(joints).T)
+        self._terms = np.concatenate(
+            [(joints**2).sum(axis=-1), -2 * joints[..., 2]], axis=1
+        ).T.copy()
+
+    def __call__(self, targets: Floats, seen: Bools) -> tuple[Ints, Complexes, Floats]:
+        """For (rows, roles, 3) targets: each row's pose, its slide, and its turn before that."""
+        weights = seen.astype(float)
+        count = weights.sum(axis=1, keepdims=True)
+        places = on_ground(targets) * weights
+        centres = places.sum(axis=1, keepdims=True) / count
+        overlaps = (places - centres * weights).conj() @ self._places
+        sums = weights @ self._places
+        costs = np.concatenate([weights, weights * targets[..., 2]], axis=1) @ self._terms
+        costs -= (sums.real**2 + sums.imag**2) / count + 2 * np.abs(overlaps)
+        best = costs.argmin(axis=1)
+        rows = np.arange(len(best))
+        yaws = -np.angle(overlaps[rows, best])
+        return best, centres[:, 0] - np.exp(1j * yaws) * sums[rows, best] / count[:, 0], yaws

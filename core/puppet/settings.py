@@ -1,0 +1,28 @@
+"""Puppet's settings."""
+
+from dataclasses import dataclass
+
+from ..settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class PuppetSettings(Settings):
+    solver: str = setting(
+        "nearest",
+        "Solver",
+        "How the untracked parts of the body are found",
+        choices={"nearest": "The library pose that lies nearest the trackers"},
+    )
+    interval: float = setting(
+        0.1,
+        "Interval",
+        "Seconds between the frames of a clip that enter the library. 0 takes none this way",
+        limits=(0, 10),
+    )
+    minima: bool = setting(True, "Speed Minima", "Also take the frames where the body slows down")
+    smoothing: float = setting(
+        0.03,
+        "Smoothing",
+        "Seconds in which the character closes half the way to the nearest pose",
+        limits=(0, 1),
+    )
