@@ -1,0 +1,34 @@
+"""Posewright. Imports wait inside the functions, so that `posewright.core` loads without bpy."""
+
+_commands: list[object] = []
+
+
+def register() -> None:
+    import bpy
+
+    from . import operators, panels
+    from .addon.cli import main
+    from .addon.settings import stored
+    from .panels import timeline
+
+    stored.register()
+    for each in (*operators.CLASSES, *panels.CLASSES):
+        bpy.utils.register_class(each)
+    timeline.register()
+    _commands.append(bpy.utils.register_cli_command("posewright", main))
+
+
+def unregister() -> None:
+    import bpy
+
+    from . import operators, panels
+    from .addon.live import session
+    from .addon.settings import stored
+    from .panels import timeline
+
+    session.stop()
+    bpy.utils.unregister_cli_command(_commands.pop())
+    timeline.unregister()
+    for each in reversed((*operators.CLASSES, *panels.CLASSES)):
+        bpy.utils.unregister_class(each)
+    stored.unregister()

@@ -1,0 +1,1 @@
+"""All that needs Blender and is not user interface."""

@@ -1,0 +1,16 @@
+"""The command line. `posewright` and `blender --command posewright` are this one program."""
+
+import sys
+from collections.abc import Sequence
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """The entry point of the pip package."""
+    import bpy
+
+    from ..settings import stored
+    from .program import run
+
+    if not hasattr(bpy.types.Object, "posewright"):
+        stored.register()
+    return run(sys.argv[1:] if arguments is None else arguments)

@@ -1,0 +1,45 @@
+"""Flags that several commands share, and flags made from the settings classes of the core."""
+
+import argparse
+import math
+from pathlib import Path
+from typing import Any
+
+from ...core.settings import Settings
+
+
+def positive(text: str) -> float:
+    value = float(text)
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError("must be above 0")
+    return value
+
+
+def add_files(parser: argparse.ArgumentParser, name: str) -> None:
+    """The input file with what it may leave unsaid, and the output file."""
+    parser.add_argument(
+        "input", type=Path, metavar=name, help=".blend, .glb, .gltf, .vrm, .fbx or .bvh"
+    )
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="FILE",
+        required=True,
+        help=".blend, .glb, .gltf, .fbx or .bvh",
+    )
+    parser.add_argument("--armature", metavar="NAME", help="which armature, if there are several")
+    parser.add_argument(
+        "--unit", type=positive, metavar="METRES", help="the length of one unit in a BVH"
+    )
+
+
+def add_settings(parser: argparse.ArgumentParser, kind: type[Settings]) -> None:
+    """A flag that is not given reads as None, so that a stored set-up can decide."""
+    for name, default, about in kind.described():
+        how: dict[str, Any] = {"type": type(default), "metavar": "N"}
+        if about.choices:
+            how = {"choices": list(about.choices), "type": str.lower}
+        elif isinstance(default, bool):
+            how = {"action": argparse.BooleanOptionalAction}
+        text = f"{about.help} (default: {default})".replace("%", "%%")
+        parser.add_argument(f"--{name.replace('_', '-')}", help=text, **how)

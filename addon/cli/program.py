@@ -1,0 +1,62 @@
+"""Parses the arguments, runs one command, and turns its end into text and an exit status."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...core.errors import PosewrightError
+from ...core.work import finish
+from ..scene.exporting import check_output, check_spares
+from ..scene.importing import file_operation
+from . import demo, puppet
+
+_COMMANDS = {"demo": demo, "puppet": puppet}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "posewright", description="Get the most out of a character's own animation."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.add_argument(
+            "--report", type=Path, metavar="FILE.json", help="write the job's figures"
+        )
+        command.set_defaults(command=module)
+    return parser
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        options = _parser().parse_args(arguments)
+    except SystemExit as stop:  # Blender would print it as a crash
+        return int(stop.code or 0)
+    try:
+        _check_outputs(options)
+        outcome = finish(options.command.run(options))
+        if options.report:
+            with file_operation(f"Cannot write {options.report}"):
+                options.report.parent.mkdir(parents=True, exist_ok=True)
+                report = json.dumps({**outcome.figures, "notes": outcome.notes}, indent=2)
+                options.report.write_text(report + "\n", encoding="utf-8")
+    except PosewrightError as error:
+        print(f"posewright: {error}", file=sys.stderr)
+        return 1
+    for note in outcome.notes:
+        print(f"Note: {note}")
+    print(outcome.summary)
+    return 0
+
+
+def _check_outputs(options: argparse.Namespace) -> None:
+    given = [value for name, value in vars(options).items() if name not in ("output", "report")]
+    flat = (each for value in given for each in (value if isinstance(value, list) else [value]))
+    inputs = [each for each in flat if isinstance(each, Path)]
+    if inputs:
+        check_output(options.output, inputs)
+    if options.report:
+        check_spares(options.report, [*inputs, options.output])

@@ -1,0 +1,11 @@
+"""What a job hands back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Outcome:
+    summary: str
+    notes: list[str] = field(default_factory=list)  # what was assumed or left out
+    figures: dict[str, Any] = field(default_factory=dict)  # for a JSON report

@@ -1,0 +1,1 @@
+"""The built-in character, its clips and a take, made by code."""

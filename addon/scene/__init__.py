@@ -1,0 +1,1 @@
+"""Blender data to core arrays and back."""

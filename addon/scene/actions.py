@@ -1,0 +1,160 @@
+"""Actions and their slots: which belong to an object, and showing one on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy_extras import anim_utils
+
+from ...core.motion.arrays import Floats
+from .rig import gather
+
+_BONE_PATH = 'pose.bones["'
+
+
+def scene_rate() -> float:
+    render = bpy.context.scene.render
+    return render.fps / render.fps_base
+
+
+def set_scene_rate(rate: float) -> None:
+    render = bpy.context.scene.render
+    render.fps = max(round(rate), 1)
+    render.fps_base = render.fps / rate if abs(render.fps / rate - 1) > 5e-4 else 1.0
+
+
+def frames_of(action: bpy.types.Action, step: float = 1.0) -> Floats:
+    """The action's range, from its first frame on."""
+    start, end = action.frame_range
+    return start + np.arange(int((end - start) / step + 1e-3) + 1) * step
+
+
+def channelbag(action: bpy.types.Action, slot: bpy.types.ActionSlot | None) -> Any:
+    return anim_utils.action_get_channelbag_for_slot(action, slot)
+
+
+def curves_of(
+    action: bpy.types.Action, slot: bpy.types.ActionSlot | None
+) -> list[bpy.types.FCurve]:
+    """The curves that take effect."""
+    bag = channelbag(action, slot)
+    if bag is None:
+        return []
+    muted = {curve for group in bag.groups if group.mute for curve in group.channels}
+    return [c for c in bag.fcurves if not (c.mute or c.is_empty or (muted and c in muted))]
+
+
+def slot_for(armature: bpy.types.Object, action: bpy.types.Action) -> bpy.types.ActionSlot | None:
+    """The action's slot that moves this armature's bones, if it has one."""
+    animation = armature.animation_data
+    in_use = animation.action_slot if animation and animation.action == action else None
+    slots = [slot for slot in action.slots if slot.target_id_type in ("OBJECT", "UNSPECIFIED")]
+    slots.sort(key=lambda slot: (slot != in_use, slot.name_display != armature.name))
+    return next((slot for slot in slots if _moves_bones(armature, action, slot)), None)
+
+
+def _moves_bones(armature: bpy.types.Object, action: bpy.types.Action, slot: Any) -> bool:
+    """Whether most of some sampled bone curves are for bones that this armature has."""
+    bag = channelbag(action, slot)
+    curves = bag.fcurves if bag else ()
+    paths = (curves[index].data_path for index in range(0, len(curves), len(curves) // 16 + 1))
+    names = [
+        path[len(_BONE_PATH) :].rpartition('"].')[0]
+        for path in paths
+        if path.startswith(_BONE_PATH)
+    ]
+    known = [bpy.utils.unescape_identifier(name) in armature.pose.bones for name in names if name]
+    return 2 * sum(known) > len(known)
+
+
+def actions_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
+    return [action for action in bpy.data.actions if slot_for(armature, action)]
+
+
+def new_action(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:
+    """An action that is saved even when unused, and the channelbag of its one slot."""
+    action = bpy.data.actions.new(name)
+    action.use_fake_user = True
+    slot = action.slots.new(owner.id_type, owner.name)
+    return action, anim_utils.action_ensure_channelbag_for_slot(action, slot)
+
+
+def assign(owner: Any, action: bpy.types.Action, slot: bpy.types.ActionSlot | None) -> None:
+    """Make the action the one that plays, in full. The action that it replaces is kept."""
+    animation = owner.animation_data or owner.animation_data_create()
+    animation.use_tweak_mode = False
+    if animation.action and animation.action.users == 1:
+        animation.action.use_fake_user = True
+    animation.action, animation.action_slot = action, slot
+    animation.action_blend_type, animation.action_influence = "REPLACE", 1.0
+    if any(track.is_solo for track in animation.nla_tracks):  # it would hide the action
+        animation.use_nla = False
+
+
+def set_frame(frame: float) -> None:
+    bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
+
+
+@contextmanager
+def stand_in(
+    armature: bpy.types.Object, action: bpy.types.Action, slot: bpy.types.ActionSlot | None
+) -> Iterator[Any]:
+    """A copy of the armature that plays only this action, in a scratch scene.
+
+    Gives a function from a frame to the evaluated copy. The user's scene is not touched.
+    """
+    scene = bpy.data.scenes.new("Posewright scratch")
+    scene.render.fps, scene.render.fps_base = (
+        bpy.context.scene.render.fps,
+        bpy.context.scene.render.fps_base,
+    )
+    copy: Any = armature.copy()
+    bones: Any = armature.data.copy()
+    try:
+        copy.data, copy.hide_viewport, bones.pose_position = bones, False, "POSE"
+        _aim_at_itself(copy, armature)
+        scene.collection.objects.link(copy)
+        assign(copy, action, slot)
+        copy.animation_data.use_nla = False
+        layer = scene.view_layers[0]
+        layer.update()
+
+        def at(frame: float) -> bpy.types.Object:
+            scene.frame_set(int(frame // 1), subframe=frame % 1)
+            return copy.evaluated_get(layer.depsgraph)
+
+        yield at
+    finally:
+        bpy.data.batch_remove([copy, bones, scene])
+
+
+def _aim_at_itself(copy: bpy.types.Object, original: bpy.types.Object) -> None:
+    """Blender does this for a copy's constraints, but its drivers may still read the original."""
+    for driver in copy.animation_data.drivers if copy.animation_data else ():
+        for variable in driver.driver.variables:
+            for target in variable.targets:
+                if target.id == original:
+                    target.id = copy
+
+
+def stretch_action(action: bpy.types.Action, factor: float) -> None:
+    """Retime an imported action about its first frame, for a scene of another rate."""
+    if abs(factor - 1) < 1e-6:
+        return
+    start = action.frame_range[0]
+    for curve in (
+        c for slot in action.slots if (bag := channelbag(action, slot)) for c in bag.fcurves
+    ):
+        for name in ("co", "handle_left", "handle_right"):
+            points = gather(curve.keyframe_points, name, 2)
+            points[:, 0] = start + (points[:, 0] - start) * factor
+            curve.keyframe_points.foreach_set(name, points.astype(np.float32).ravel())
+
+
+def fit_scene(action: bpy.types.Action) -> None:
+    """Set the scene's range to the action's, and go to its start."""
+    scene = bpy.context.scene
+    scene.frame_start, scene.frame_end = (round(frame) for frame in action.frame_range)
+    scene.frame_set(scene.frame_start)

@@ -1,0 +1,100 @@
+"""Opens a character or clip file with Blender's own importers."""
+
+import contextlib
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import bpy
+
+from ...core.errors import FileError, RigError
+from . import bvh
+from .actions import actions_of, set_scene_rate, stretch_action
+
+SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", ".bvh")
+MOST_BYTES = 4 << 30
+
+
+@contextlib.contextmanager
+def file_operation(failure: str) -> Iterator[None]:
+    """Keeps an importer's or exporter's chatter off the terminal, and words its errors."""
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            yield
+    except OSError as error:
+        raise FileError(f"{failure}: {error.strerror}") from error
+    except RuntimeError as error:
+        lines = [
+            line for line in str(error).splitlines() if line and not line.startswith("Location")
+        ]
+        raise FileError(f"{failure}: {lines[-1].removeprefix('Error: ')}") from error
+
+
+def check_readable(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise FileError(f"{path.name} is not one of {', '.join(SUFFIXES)}")
+    if not path.is_file():
+        raise FileError(f"There is no file {path}")
+    if path.stat().st_size > MOST_BYTES:
+        raise FileError(f"{path.name} is larger than {MOST_BYTES >> 30} GB")
+
+
+def clear_scene() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+def open_file(path: Path, rate: float | None = None, unit: float | None = None) -> list[str]:
+    """Make the file the open one, and give notes.
+
+    A .blend keeps its own rate. Other files get `rate`, or else the one that they state.
+    """
+    check_readable(path)
+    if path.suffix.lower() == ".blend":
+        with file_operation(f"Cannot open {path.name}"):
+            bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
+        if bpy.context.mode.startswith("EDIT"):
+            bpy.ops.object.mode_set(mode="OBJECT")
+        return []
+    clear_scene()
+    set_scene_rate(rate or 30)
+    return import_file(path, unit, keep_rate=rate is not None)
+
+
+def import_file(path: Path, unit: float | None, *, keep_rate: bool) -> list[str]:
+    """Add what the file holds to the scene, and give notes."""
+    suffix, name, render = path.suffix.lower(), str(path), bpy.context.scene.render
+    rate, before = (render.fps, render.fps_base), set(bpy.data.actions)
+    with file_operation(f"Cannot read {path.name}"):
+        if suffix == ".bvh":
+            done = bpy.ops.import_anim.bvh(
+                filepath=name, axis_forward="Y", axis_up="Z", update_scene_fps=True
+            )
+        elif suffix == ".fbx":
+            done = bpy.ops.wm.fbx_import(filepath=name)
+        else:
+            done = bpy.ops.import_scene.gltf(filepath=name, disable_bone_shape=True)
+    if done != {"FINISHED"}:
+        raise FileError(f"Cannot read {path.name}: it is not a {suffix} file that Blender knows")
+    notes = bvh.settle(bpy.context.object, unit) if suffix == ".bvh" else []
+    if keep_rate:
+        stretch = (rate[0] / rate[1]) / (render.fps / render.fps_base)
+        render.fps, render.fps_base = rate
+        for action in set(bpy.data.actions) - before:
+            stretch_action(action, stretch)
+    return [f"{path.name}: {note}" for note in notes]
+
+
+def main_armature(name: str | None = None) -> bpy.types.Object:
+    """The armature of this name, or else the one that is most likely the character."""
+    armatures = [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
+    if not armatures:
+        raise RigError("There is no armature in the file")
+    if name is not None:
+        if name not in (names := [each.name for each in armatures]):
+            raise RigError(f'There is no armature "{name}". There is: {", ".join(names)}')
+        return bpy.context.scene.objects[name]
+    skinned = {mesh.find_armature() for mesh in bpy.context.scene.objects if mesh.type == "MESH"}
+    active = bpy.context.view_layer.objects.active
+    return max(
+        armatures, key=lambda a: (a in skinned, a == active, len(actions_of(a)), len(a.pose.bones))
+    )

@@ -1,0 +1,63 @@
+"""Between quaternions and the four numbers that Blender stores for each rotation mode."""
+
+import numpy as np
+
+from ...core.motion import quaternions
+from ...core.motion.arrays import Floats, dot, length, unit
+
+PROPERTIES = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+_AXES = np.eye(3)
+
+
+def property_of(mode: str) -> tuple[str, int]:
+    """The property that holds a rotation in this mode, and its size."""
+    return (PROPERTIES[mode], 4) if mode in PROPERTIES else ("rotation_euler", 3)
+
+
+def to_quaternions(mode: str, values: Floats) -> Floats:
+    if mode == "QUATERNION":
+        return np.where(dot(values, values) > 0, unit(values), _AXES[0] @ np.eye(3, 4, 1))
+    if mode == "AXIS_ANGLE":
+        return quaternions.from_vector(unit(values[..., 1:]) * values[..., :1])
+    axes = ["XYZ".index(letter) for letter in mode]
+    first, second, third = (quaternions.about(_AXES[axis], values[..., axis]) for axis in axes)
+    return quaternions.multiply(third, quaternions.multiply(second, first))
+
+
+def from_quaternions(mode: str, rotations: Floats) -> Floats:
+    """(frames, bones, 4) values that make no jump from frame to frame."""
+    if mode not in PROPERTIES:
+        return _euler(mode, rotations)
+    rotations = quaternions.continuous(rotations * np.copysign(1.0, rotations[:1, :, :1]))
+    return rotations if mode == "QUATERNION" else _axis_angle(rotations)
+
+
+def _axis_angle(rotations: Floats) -> Floats:
+    vectors = rotations[..., 1:]
+    axes = quaternions.continuous(
+        np.where(length(vectors)[..., None] > 1e-9, unit(vectors), _AXES[1])
+    )
+    angles = 2 * np.unwrap(np.arctan2(dot(vectors, axes), rotations[..., :1]), axis=0)
+    return np.concatenate([angles, axes], axis=-1)
+
+
+def _euler(mode: str, rotations: Floats) -> Floats:
+    i, j, k = ("XYZ".index(letter) for letter in mode)
+    m = quaternions.to_matrix(rotations)
+    first = np.arctan2(m[..., k, j], m[..., k, k])
+    second = np.arctan2(-m[..., k, i], np.hypot(m[..., i, i], m[..., j, i]))
+    # From what the first angle leaves, so that the three agree at gimbal lock as well.
+    sine, cosine = np.sin(first), np.cos(first)
+    third = np.arctan2(
+        sine * m[..., i, k] - cosine * m[..., i, j], cosine * m[..., j, j] - sine * m[..., j, k]
+    )
+    angles = np.stack([first, second, third], axis=-1) * (1 if (j - i) % 3 == 1 else -1)
+    if len(angles) > 1:
+        # Each rotation has a second set of angles. Swap sets wherever that makes the smaller step.
+        twins = angles * (1, -1, 1) + np.pi
+        swaps = np.cos(twins[1:] - angles[:-1]).sum(-1) > np.cos(angles[1:] - angles[:-1]).sum(-1)
+        angles[1:] = np.where(swaps.cumsum(axis=0)[..., None] % 2, twins[1:], angles[1:])
+        angles = np.unwrap(angles, axis=0)
+    values = np.zeros(rotations.shape)
+    values[..., [i, j, k]] = angles
+    return values

@@ -1,0 +1,51 @@
+"""Blender properties made from the settings classes of the core, and read back into them."""
+
+from typing import Any
+
+from bpy import props
+
+from ...core.settings import Setting, Settings
+
+_WORDS = {"cm": "Centimetres", "mm": "Millimetres", "m": "Metres"}
+
+
+def with_settings(*sources: type[Settings]) -> Any:
+    """A class decorator that adds a property for each setting."""
+
+    def decorate[T: type](group: T) -> T:
+        for source in sources:
+            for name, default, about in source.described():
+                group.__annotations__ = {**group.__annotations__, name: _property(default, about)}
+        return group
+
+    return decorate
+
+
+def _property(default: Any, about: Setting) -> Any:
+    common: dict[str, Any] = {
+        "name": about.label,
+        "description": about.help,
+        "default": default,
+        "options": set(),
+    }
+    if about.choices:
+        items = [
+            (value, _WORDS.get(value, value.title()), text) for value, text in about.choices.items()
+        ]
+        return props.EnumProperty(items=items, **common)
+    if about.limits:
+        kind = type(default)
+        make = props.IntProperty if kind is int else props.FloatProperty
+        return make(min=kind(about.limits[0]), max=kind(about.limits[1]), **common)
+    return props.BoolProperty(**common)
+
+
+def settings_from[T: Settings](kind: type[T], holder: Any, **overrides: Any) -> T:
+    """The settings that a property group holds. An override of None changes nothing."""
+    values = {name: getattr(holder, name) for name, _, _ in kind.described()}
+    return kind(
+        **{
+            name: value if overrides.get(name) is None else overrides[name]
+            for name, value in values.items()
+        }
+    )

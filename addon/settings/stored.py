@@ -1,0 +1,122 @@
+"""The add-on's properties on objects and actions. Names and enum order are a stored format."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ...core.errors import SettingError
+from ...core.formats.takes import TakeSettings
+from ...core.motion.bone_map import PARTS, part_label
+from ...core.motion.model import TRACKER_ROLES
+from ...core.puppet.settings import PuppetSettings
+from .derived import with_settings
+
+FORMAT_VERSION = 1
+_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"}
+
+
+def _jump_to_pick(self: Any, context: bpy.types.Context) -> None:
+    if 0 <= self.active_pick < len(self.picks):
+        context.scene.frame_set(self.picks[self.active_pick].frame)
+
+
+class Pick(bpy.types.PropertyGroup):
+    frame: IntProperty(name="Frame", description="The picked frame")
+    barred: BoolProperty(name="Barred", description="Never use this frame, instead of always")
+
+
+class ActionSetup(bpy.types.PropertyGroup):
+    ticked: BoolProperty(name="Use", description="Let Posewright use this action", default=True)
+    picks: CollectionProperty(type=Pick)
+    active_pick: IntProperty(
+        name="Pick", description="Click to jump to a frame", update=_jump_to_pick
+    )
+
+
+class BoneMapSetup(bpy.types.PropertyGroup):
+    __annotations__ = {
+        part: StringProperty(name=part_label(part), description="The bone that plays this part")
+        for part in PARTS
+    }
+
+
+@with_settings(PuppetSettings, TakeSettings)
+class PuppetSetup(bpy.types.PropertyGroup):
+    source: EnumProperty(
+        name="Source",
+        description="Where the trackers come from",
+        items=[
+            ("OPENXR", "OpenXR", "Live, from the active OpenXR runtime"),
+            ("TAKE", "Take", "From a recorded file"),
+            ("SAMPLE", "Sample", "From a built-in take, for trying without a headset"),
+        ],
+    )
+    take: StringProperty(
+        name="Take", description="A tracker file", subtype="FILE_PATH", options=_PATH
+    )
+    calibration: StringProperty(
+        name="T-Pose",
+        description="Another take of the same performer and trackers that starts with a T-pose",
+        subtype="FILE_PATH",
+        options=_PATH,
+    )
+    trackers: EnumProperty(
+        name="Trackers",
+        description="The body trackers to use, where the source has them",
+        items=[(role, part_label(role), "Use this tracker") for role in TRACKER_ROLES[3:]],
+        options={"ENUM_FLAG"},
+        default=set(TRACKER_ROLES[3:]),
+    )
+
+
+class CharacterSetup(bpy.types.PropertyGroup):
+    version: IntProperty(options={"HIDDEN"})
+    bones: PointerProperty(type=BoneMapSetup)
+    puppet: PointerProperty(type=PuppetSetup)
+    active_action: IntProperty(name="Action", description="The highlighted action")
+
+
+def setup_of(armature: Any) -> Any:
+    """The set-up, for a job that is about to use it."""
+    setup = armature.posewright
+    if setup.version > FORMAT_VERSION:
+        raise SettingError(f'"{armature.name}" was set up by a newer Posewright. Update the add-on')
+    if armature.is_editable:
+        setup.version = FORMAT_VERSION
+    return setup
+
+
+def action_setup(action: Any) -> Any:
+    return action.posewright
+
+
+def chosen_bones(armature: bpy.types.Object) -> dict[str, str]:
+    """The user's bone map; empty when it is left to be found."""
+    bones = setup_of(armature).bones
+    return {part: name for part in PARTS if (name := getattr(bones, part))}
+
+
+_CLASSES = (Pick, ActionSetup, BoneMapSetup, PuppetSetup, CharacterSetup)
+_OWNERS: dict[Any, Any] = {bpy.types.Object: CharacterSetup, bpy.types.Action: ActionSetup}
+
+
+def register() -> None:
+    for each in _CLASSES:
+        bpy.utils.register_class(each)
+    for owner, group in _OWNERS.items():
+        owner.posewright = PointerProperty(type=group)
+
+
+def unregister() -> None:
+    for owner in _OWNERS:
+        del owner.posewright
+    for each in reversed(_CLASSES):
+        bpy.utils.unregister_class(each)

@@ -1,0 +1,91 @@
+"""Buttons of the Character panel."""
+
+from typing import Any
+
+import bpy
+
+from ..addon.jobs.character import map_bones
+from ..addon.jobs.outcome import Outcome
+from ..addon.jobs.sample import add_sample
+from ..addon.scene.actions import actions_of, assign, slot_for
+from ..addon.settings.stored import action_setup
+from ..core.motion.bone_map import PARTS
+from ..core.work import Work
+from .job import Button, JobButton
+from .selection import character
+
+
+class POSEWRIGHT_OT_add_sample(JobButton):
+    """Add a small character with clips and a tracker take, to try Posewright without a headset"""
+
+    bl_idname = "posewright.add_sample"
+    bl_label = "Add Sample"
+    tool = "character"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return ""
+
+    def job(self, context: bpy.types.Context) -> Work[Outcome]:
+        return add_sample()
+
+
+class POSEWRIGHT_OT_map_bones(JobButton):
+    """Fill in the bone map from the bones' names and shape, so that you can check and change it"""
+
+    bl_idname = "posewright.map_bones"
+    bl_label = "Find Bones"
+    tool = "character"
+
+    def job(self, context: bpy.types.Context) -> Work[Outcome]:
+        return map_bones(character(context))
+
+
+class POSEWRIGHT_OT_clear_bones(Button):
+    """Empty the bone map, so that the bones are found anew each time"""
+
+    bl_idname = "posewright.clear_bones"
+    bl_label = "Clear"
+
+    def execute(self, context: Any) -> Any:
+        for part in PARTS:
+            setattr(character(context).posewright.bones, part, "")
+        return {"FINISHED"}
+
+
+class POSEWRIGHT_OT_tick_actions(Button):
+    """Tick or untick all of the character's actions"""
+
+    bl_idname = "posewright.tick_actions"
+    bl_label = "Tick Actions"
+    ticked: bpy.props.BoolProperty(name="Ticked", description="Tick them, instead of unticking")
+
+    def execute(self, context: Any) -> Any:
+        for action in actions_of(character(context)):
+            action_setup(action).ticked = self.ticked
+        return {"FINISHED"}
+
+
+class POSEWRIGHT_OT_show_action(Button):
+    """Assign this action to the character, to see it and pick its frames"""
+
+    bl_idname = "posewright.show_action"
+    bl_label = "Show Action"
+    bl_options = {"UNDO", "INTERNAL"}
+    uid: bpy.props.IntProperty()
+
+    def execute(self, context: Any) -> Any:
+        armature = character(context)
+        for action in bpy.data.actions:
+            if action.session_uid == self.uid:
+                assign(armature, action, slot_for(armature, action))
+        return {"FINISHED"}
+
+
+CLASSES = (
+    POSEWRIGHT_OT_add_sample,
+    POSEWRIGHT_OT_map_bones,
+    POSEWRIGHT_OT_clear_bones,
+    POSEWRIGHT_OT_tick_actions,
+    POSEWRIGHT_OT_show_action,
+)

@@ -1,0 +1,34 @@
+"""Which character the buttons and panels act on."""
+
+from typing import Any
+
+import bpy
+
+from ..addon.scene.actions import slot_for
+
+
+def character(context: bpy.types.Context) -> Any:
+    """The active armature, the one that moves the active object, or the scene's only one."""
+    chosen = context.object
+    if chosen and chosen.type == "MESH":
+        chosen = chosen.find_armature() or chosen.parent
+    if chosen and chosen.type == "ARMATURE":
+        return chosen
+    armatures = [each for each in context.scene.objects if each.type == "ARMATURE"]
+    return armatures[0] if len(armatures) == 1 else None
+
+
+def playing_action(context: bpy.types.Context) -> Any:
+    """The character's assigned action."""
+    armature = character(context)
+    action = armature and armature.animation_data and armature.animation_data.action
+    return action if action and slot_for(armature, action) else None
+
+
+def why_no_character(context: bpy.types.Context) -> str:
+    armature = character(context)
+    if armature is None:
+        return "Select a character's armature"
+    if not armature.is_editable:
+        return "The armature is linked. Make a library override of it"
+    return "Leave Edit Mode first" if armature.mode == "EDIT" else ""

@@ -1,0 +1,5 @@
+"""The sidebar tab. Panels only draw, from stored or cached values."""
+
+from . import character, puppet
+
+CLASSES = (*character.CLASSES, *puppet.CLASSES)

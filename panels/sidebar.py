@@ -1,0 +1,48 @@
+"""What all panels share."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from ..operators.job import last_words
+from ..operators.selection import character
+
+_LETTER_WIDTH = 6.1  # pixels, at a UI scale of 1
+
+
+class SidebarPanel(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Posewright"
+
+    def split_layout(self) -> Any:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        return layout
+
+
+class CharacterPanel(SidebarPanel):
+    """Shown only when there is a character."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return character(context) is not None
+
+
+def draw_text(layout: Any, context: bpy.types.Context, text: str, icon: str = "NONE") -> None:
+    """A label that wraps."""
+    room = context.region.width / context.preferences.system.ui_scale - (
+        55 if icon == "NONE" else 85
+    )
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for number, line in enumerate(textwrap.wrap(text, max(int(room / _LETTER_WIDTH), 10))):
+        column.label(text=line, icon="BLANK1" if number and icon != "NONE" else icon)
+
+
+def draw_last_words(layout: Any, context: bpy.types.Context, tool: str) -> None:
+    """The error or the notes of the tool's last job."""
+    icon, lines = last_words.get(tool, ("", []))
+    for line in lines:
+        draw_text(layout.box(), context, line, icon)
