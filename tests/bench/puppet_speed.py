@@ -1,0 +1,79 @@
+"""The search beside the paper's least squares, and a live tick beside Blender's bare cost."""
+
+import bpy
+import numpy as np
+from measure import DATA, QUATERNIUS, rig_of, seconds, timings
+from posewright.addon.jobs.puppet import load_performance, prepare
+from posewright.addon.live.body import BodyDriver
+from posewright.addon.scene.rig import gather
+from posewright.core.motion.model import TRACKER_ROLES
+from posewright.core.puppet.roles import tracked_bones
+from posewright.core.puppet.search import PoseSearch
+from posewright.core.puppet.settings import PuppetSettings
+from posewright.core.work import finish
+
+TAKE = DATA / "trackers/vive_10pt/walking.csv"
+
+
+def papers_search(poses, targets):
+    """For each pose, linear least squares in cos, sin and the slide; then the nearest."""
+    costs, ones, zeros = [], np.ones(len(targets)), np.zeros(len(targets))
+    for x, y, z in poses.transpose(0, 2, 1):
+        system = np.block([[x, y], [-y, x], [ones, zeros], [zeros, ones]]).T
+        wanted = targets[:, :2].T.ravel()
+        solution = np.linalg.lstsq(system, wanted)[0]
+        solution[:2] /= np.hypot(*solution[:2])
+        costs.append(((system @ solution - wanted) ** 2).sum() + ((z - targets[:, 2]) ** 2).sum())
+    return np.argmin(costs)
+
+
+def search(rig):
+    puppeteer = finish(prepare(rig, PuppetSettings(solver="nearest")))
+    performance = load_performance(TAKE)
+    finish(puppeteer.calibrate(performance.performer))
+    targets = puppeteer.calibration.targets(performance.take[500:501]).positions[:, :6]
+    poses = puppeteer.library.joints[:, tracked_bones(puppeteer.body)[:6]]
+    ours, seen = PoseSearch(poses), np.ones((1, 6), dtype=bool)
+    fast, slow = (
+        seconds(lambda: ours(targets, seen), 200),
+        seconds(lambda: papers_search(poses, targets[0])),
+    )
+    print(f"Search of {len(poses)} poses: {fast * 1e3:.3f} ms, {slow / fast:.0f}x the paper's")
+
+
+def tick(rig, solver, count):
+    performance = load_performance(TAKE, trackers=list(TRACKER_ROLES[:count]))
+    puppeteer = finish(prepare(rig, PuppetSettings(solver=solver)))
+    finish(puppeteer.calibrate(performance.performer))
+    driver = BodyDriver(rig, puppeteer, list(TRACKER_ROLES), performance.performer)
+    armature, take = rig.armature, performance.take
+    sizes = {"location": 3, "rotation_quaternion": 4}
+    pose = {
+        name: gather(armature.pose.bones, name, size).astype("f").ravel()
+        for name, size in sizes.items()
+    }
+
+    def bare(_):
+        for name, values in pose.items():
+            armature.pose.bones.foreach_set(name, values)
+        armature.update_tag()
+        bpy.context.view_layer.update()
+
+    def whole(row):
+        driver.drive(take[row : row + 1])
+        bpy.context.view_layer.update()
+
+    floor, ticks = np.median(timings(bare, range(1000))), timings(whole, range(len(take)))
+    print(
+        f"Tick, {solver}, {count} trackers: {np.median(ticks) * 1e3:.2f} ms, "
+        f"{np.median(ticks) / floor:.1f}x the bare {floor * 1e3:.2f} ms; "
+        f"99th percentile {np.percentile(ticks, 99) * 1e3:.2f} ms"
+    )
+
+
+if __name__ == "__main__":
+    quaternius = rig_of(QUATERNIUS)
+    search(quaternius)
+    for name in PuppetSettings.described()[0][2].choices:
+        for trackers in (3, 6):
+            tick(quaternius, name, trackers)

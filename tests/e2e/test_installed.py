@@ -1,0 +1,34 @@
+import json
+from pathlib import Path
+
+from real_files import KNIGHT, real, vive
+
+HERE = Path(__file__).parent
+COMMAND = ("--background", "--command", "posewright")
+
+
+def test_start_moves_the_knight_through_openxr_and_every_stop_is_clean(blender):
+    script = (
+        "--enable-event-simulate",
+        "--python-exit-code",
+        1,
+        "--python",
+        HERE / "live_scenario.py",
+    )
+    output = blender(*script, "--", real(KNIGHT), vive("punching1"), window=True)
+    assert "hands from their targets" in output
+    assert "Traceback" not in output, output
+    print(output)
+
+
+def test_the_command_bakes_a_vive_take(blender, tmp_path):
+    outputs = "--output", tmp_path / "out.glb", "--report", tmp_path / "report.json"
+    blender(*COMMAND, "puppet", real(KNIGHT), "--take", vive("kicks"), *outputs)
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["object"], report["calibration"]) == ("Rig", "t-pose")
+    assert (tmp_path / "out.glb").read_bytes().startswith(b"glTF")
+
+
+def test_the_command_fails_with_a_message_and_a_status(blender, tmp_path):
+    flags = "--take", "none.csv", "--output", tmp_path / "out.glb"
+    assert "There is no file none.glb" in blender(*COMMAND, "puppet", "none.glb", *flags, status=1)
