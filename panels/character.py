@@ -72,7 +72,8 @@ class POSEWRIGHT_PT_actions(_Part):
     bl_label = "Actions"
 
     def draw(self, context: Any) -> None:
-        layout, setup = self.layout, character(context).posewright
+        layout: Any = self.layout
+        setup = character(context).posewright
         layout.template_list(
             "POSEWRIGHT_UL_actions", "", bpy.data, "actions", setup, "active_action"
         )

@@ -11,7 +11,7 @@ NAME, READY = sys.argv[sys.argv.index("--") + 1 :]
 
 def puppet() -> Iterator[float]:
     bpy.ops.posewright.start("INVOKE_DEFAULT")
-    yield 3
+    yield 1.9
 
 
 def steps() -> Iterator[float]:

@@ -12,6 +12,7 @@ from ..motion.arrays import Floats
 
 MOST_BYTES = 1 << 30
 _MOST_TITLE_LINES = 50
+_PLAIN = str.maketrans(",\N{MINUS SIGN}", ".-")
 _GAPS = {"", "na", "n/a", "#n/a", "null", "none"}
 
 
@@ -55,7 +56,7 @@ class Table:
         for row, cell in enumerate(cells):
             try:
                 gap = cell.strip().lower() in _GAPS
-                numbers[row] = np.nan if gap else float(cell.replace(",", "."))
+                numbers[row] = np.nan if gap else float(cell.translate(_PLAIN))
             except ValueError:
                 raise self.fault(row, f'{column} is "{cell[:30]}", which is no number') from None
         return numbers
@@ -90,7 +91,6 @@ def _body(path: Path, header: list[str], lines: list[str], start: int, separator
         header.pop()
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
     filled = [(start + reader.line_num, row) for row in reader if "".join(row).strip()]
-    filled = [(line, row) for line, row in filled if not row[0].startswith("#")]
     open_ended = bool(lines[-1].strip())
     cut_short = bool(filled) and (
         len(filled[-1][1]) < len(header) or (open_ended and filled[-1][1][-1].endswith(("-", "e")))
