@@ -22,13 +22,16 @@ def unregister() -> None:
     import bpy
 
     from . import operators, panels
+    from .addon.jobs import keys
     from .addon.live import session
     from .addon.settings import stored
-    from .panels import timeline
+    from .panels import error_plot, timeline
 
     session.stop()
+    keys.forget()
     bpy.utils.unregister_cli_command(_commands.pop())
     timeline.unregister()
+    error_plot.unregister()
     for each in reversed((*operators.CLASSES, *panels.CLASSES)):
         bpy.utils.unregister_class(each)
     stored.unregister()

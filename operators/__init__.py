@@ -1,5 +1,5 @@
 """Buttons: each gathers settings, calls one job and reports."""
 
-from . import character, picks, puppet
+from . import character, keys, picks, puppet
 
-CLASSES = (*character.CLASSES, *picks.CLASSES, *puppet.CLASSES)
+CLASSES = (*character.CLASSES, *picks.CLASSES, *puppet.CLASSES, *keys.CLASSES)

@@ -6,14 +6,14 @@ import bpy
 
 from ..addon.settings.picks import picks_of, set_picks
 from .job import Button, redraw_sidebars
-from .selection import playing_action, why_no_character
+from .selection import playing_action
 
 
 def _why_no_action(context: bpy.types.Context) -> str:
     action = playing_action(context)
     if action and not action.is_editable:
         return "The action is linked from another file"
-    return why_no_character(context) or ("" if action else "Show one of the actions first")
+    return "" if action else "Show one of the actions first"
 
 
 class POSEWRIGHT_OT_pick_frame(Button):

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.scene.actions import slot_for
+from ..addon.scene.actions import assigned
 
 
 def character(context: bpy.types.Context) -> Any:
@@ -18,11 +18,14 @@ def character(context: bpy.types.Context) -> Any:
     return armatures[0] if len(armatures) == 1 else None
 
 
+def animated(context: bpy.types.Context) -> Any:
+    """The active object if it has an action of its own, such as on shape keys; or the character."""
+    return context.object if context.object and assigned(context.object)[1] else character(context)
+
+
 def playing_action(context: bpy.types.Context) -> Any:
-    """The character's assigned action."""
-    armature = character(context)
-    action = armature and armature.animation_data and armature.animation_data.action
-    return action if action and slot_for(armature, action) else None
+    owner = animated(context)
+    return assigned(owner)[1] if owner else None
 
 
 def why_no_character(context: bpy.types.Context) -> str:

@@ -1,5 +1,5 @@
 """The sidebar tab. Panels only draw, from stored or cached values."""
 
-from . import character, puppet
+from . import character, keys, puppet
 
-CLASSES = (*character.CLASSES, *puppet.CLASSES)
+CLASSES = (*character.CLASSES, *puppet.CLASSES, *keys.CLASSES)

@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 
 from ..addon.scene.actions import slot_for
+from ..addon.settings.picks import original
 from ..core.motion.bone_map import PARTS, part_label
-from ..operators.selection import character, playing_action
+from ..operators.selection import animated, character, playing_action
 from .sidebar import CharacterPanel, SidebarPanel, draw_last_words, draw_text
 
 
@@ -92,13 +93,17 @@ class POSEWRIGHT_UL_picks(bpy.types.UIList):
 class POSEWRIGHT_PT_picks(_Part):
     bl_label = "Picked Frames"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return animated(context) is not None
+
     def draw(self, context: Any) -> None:
         layout, action = self.split_layout(), playing_action(context)
         if action is None:
             draw_text(layout, context, "Click the eye beside an action to pick its frames.")
             return
         layout.label(text=action.name, icon="ACTION", translate=False)
-        setup = action.posewright
+        setup = original(action).posewright
         layout.template_list(
             "POSEWRIGHT_UL_picks", "", setup, "picks", setup, "active_pick", rows=3
         )

@@ -1,19 +1,24 @@
-"""Marks picked frames in the Timeline and the Dope Sheet."""
+"""Marks picked frames, key poses and their worst frame in the Timeline and the Dope Sheet."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
+from ..addon.jobs.keys import result_on
 from ..addon.settings.picks import picks_of
-from ..operators.selection import playing_action
+from ..operators.selection import animated, playing_action
 
 _PINNED, _BARRED = (0.3, 0.9, 0.4, 1.0), (1.0, 0.3, 0.25, 1.0)
+_POSE, _WORST = (0.45, 0.7, 1.0, 1.0), (1.0, 0.65, 0.2, 1.0)
 _handles: list[Any] = []
 
 
 def _draw() -> None:
     if action := playing_action(bpy.context):
+        if result := result_on(animated(bpy.context)):
+            _draw_marks(result.reduced.spline.times, _POSE, 9)
+            _draw_marks([result.worst_frame], _WORST, 22)
         picks = picks_of(action)
         _draw_marks([frame for frame, barred in picks.items() if not barred], _PINNED, 16)
         _draw_marks([frame for frame, barred in picks.items() if barred], _BARRED, 16)

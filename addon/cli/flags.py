@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ def positive(text: str) -> float:
     if not 0 < value < math.inf:
         raise argparse.ArgumentTypeError("must be above 0")
     return value
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def add_files(parser: argparse.ArgumentParser, name: str) -> None:
@@ -33,9 +38,11 @@ def add_files(parser: argparse.ArgumentParser, name: str) -> None:
     )
 
 
-def add_settings(parser: argparse.ArgumentParser, kind: type[Settings]) -> None:
+def add_settings(parser: Any, kind: type[Settings], only: Collection[str] | None = None) -> None:
     """A flag that is not given reads as None, so that a stored set-up can decide."""
     for name, default, about in kind.described():
+        if only is not None and name not in only:
+            continue
         how: dict[str, Any] = {"type": type(default), "metavar": "N"}
         if about.choices:
             how = {"choices": list(about.choices), "type": str.lower}

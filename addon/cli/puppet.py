@@ -14,13 +14,9 @@ from ..scene.exporting import save
 from ..scene.importing import check_readable, main_armature, open_file
 from ..settings.derived import settings_from
 from ..settings.stored import setup_of
-from .flags import add_files, add_settings, positive
+from .flags import add_files, add_settings, names, positive
 
 _FASTEST = 120
-
-
-def _roles(text: str) -> list[str]:
-    return [role.strip().lower() for role in text.split(",") if role.strip()]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +26,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--calibration", type=Path, metavar="FILE", help="a take that starts with a T-pose"
     )
     parser.add_argument(
-        "--trackers", type=_roles, metavar="ROLE,...", help="use only these, besides head and hands"
+        "--trackers",
+        type=lambda text: names(text.lower()),
+        metavar="ROLE,...",
+        help="use only these, besides head and hands",
     )
     parser.add_argument(
         "--fps",

@@ -9,6 +9,7 @@ import numpy as np
 from bpy_extras import anim_utils
 
 from ...core.motion.arrays import Floats
+from .curves import KEY_POINTS
 from .rig import gather
 
 _BONE_PATH = 'pose.bones["'
@@ -29,6 +30,12 @@ def frames_of(action: bpy.types.Action, step: float = 1.0) -> Floats:
     """The action's range, from its first frame on."""
     start, end = action.frame_range
     return start + np.arange(int((end - start) / step + 1e-3) + 1) * step
+
+
+def whole_frames(start: float, end: float) -> Floats:
+    """Every whole frame of a range, and its two ends."""
+    inner = np.arange(np.floor(start + 0.01) + 1, end - 0.01)
+    return np.unique(np.concatenate([[start], inner, [end]]))
 
 
 def channelbag(action: bpy.types.Action, slot: bpy.types.ActionSlot | None) -> Any:
@@ -69,8 +76,35 @@ def _moves_bones(armature: bpy.types.Object, action: bpy.types.Action, slot: Any
     return 2 * sum(known) > len(known)
 
 
+def poses_bones(action: bpy.types.Action) -> bool:
+    curves = (curve for slot in action.slots for curve in curves_of(action, slot))
+    return any(curve.data_path.startswith(_BONE_PATH) for curve in curves)
+
+
 def actions_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
     return [action for action in bpy.data.actions if slot_for(armature, action)]
+
+
+def assigned(owner: Any) -> tuple[Any, Any]:
+    """What holds the action that plays on an object, itself or its shape keys; and that action."""
+    for holder in (owner, getattr(owner.data, "shape_keys", None)):
+        if holder and holder.animation_data and holder.animation_data.action:
+            return holder, holder.animation_data.action
+    return owner, None
+
+
+def holders_of(scene: bpy.types.Scene) -> list[Any]:
+    """The scene's objects and shape keys that have an action assigned."""
+    keys = {getattr(each.data, "shape_keys", None) for each in scene.objects}
+    return [
+        h for h in (*scene.objects, *keys) if h and h.animation_data and h.animation_data.action
+    ]
+
+
+def fingerprint(action: bpy.types.Action) -> int:
+    """Changes when a key or a handle does."""
+    keys = [curve.keyframe_points for slot in action.slots for curve in curves_of(action, slot)]
+    return hash(b"".join(gather(each, name, 2).tobytes() for each in keys for name in KEY_POINTS))
 
 
 def new_action(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:
@@ -139,17 +173,17 @@ def _aim_at_itself(copy: bpy.types.Object, original: bpy.types.Object) -> None:
                     target.id = copy
 
 
-def stretch_action(action: bpy.types.Action, factor: float) -> None:
-    """Retime an imported action about its first frame, for a scene of another rate."""
-    if abs(factor - 1) < 1e-6:
+def retime(action: bpy.types.Action, factor: float, start: float) -> None:
+    """Stretch an imported action, and move its first key to the whole frame nearest `start`."""
+    first = action.curve_frame_range[0]
+    if abs(factor - 1) + abs(first - round(start)) < 1e-6:
         return
-    start = action.frame_range[0]
     for curve in (
         c for slot in action.slots if (bag := channelbag(action, slot)) for c in bag.fcurves
     ):
-        for name in ("co", "handle_left", "handle_right"):
+        for name in KEY_POINTS:
             points = gather(curve.keyframe_points, name, 2)
-            points[:, 0] = start + (points[:, 0] - start) * factor
+            points[:, 0] = (round(start) + (points[:, 0] - first) * factor).round(3)
             curve.keyframe_points.foreach_set(name, points.astype(np.float32).ravel())
 
 

@@ -6,9 +6,12 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.motion.arrays import Floats, Ints
+from ...core.keyposes.spline import Spline
+from ...core.motion.arrays import Bools, Floats, Ints
 
 CONSTANT, LINEAR, BEZIER = range(3)  # Blender's numbers for a key's interpolation
+_EXTREME, _BREAKDOWN, _FREE = 1, 2, 0  # and for its type, and a handle's
+KEY_POINTS = ("co", "handle_left", "handle_right")
 _MOST_SAMPLES = 1 << 19  # evaluated at once
 
 
@@ -101,3 +104,57 @@ def set_linear_keys(curve: bpy.types.FCurve, frames: Floats, values: Floats) -> 
     keys.foreach_set("co", points.ravel())
     keys.foreach_set("interpolation", np.full(len(frames), LINEAR, dtype=np.int32))
     keys.handles_recalc()
+
+
+def set_spline_keys(
+    curves: Sequence[bpy.types.FCurve], spline: Spline, extremes: Bools, *, whole: bool
+) -> None:
+    """Give each curve its channel of the spline. Unless `whole`, keys outside its times stay."""
+    count = len(spline.times)
+    points = np.empty((len(KEY_POINTS), len(curves), count, 2), dtype=np.float32)
+    for part, (times, values) in zip(
+        points, ((spline.times, spline.values), *spline.handles()), strict=True
+    ):
+        part[..., 0], part[..., 1] = times, values.T
+    kinds = {
+        "type": np.where(extremes, _EXTREME, _BREAKDOWN),
+        "interpolation": np.full(count, BEZIER),
+        "handle_left_type": np.full(count, _FREE),
+        "handle_right_type": np.full(count, _FREE),
+    }
+    kinds = {name: values.astype(np.int32) for name, values in kinds.items()}
+    for column, curve in enumerate(curves):
+        columns = kinds | dict(zip(KEY_POINTS, points[:, column], strict=True))
+        if not whole:
+            columns = _within_old_keys(curve, columns)
+        keys = curve.keyframe_points
+        keys.clear()
+        keys.add(len(columns["co"]))
+        for name, values in columns.items():
+            keys.foreach_set(name, values.ravel())
+
+
+def _within_old_keys(curve: bpy.types.FCurve, new: dict[str, Any]) -> dict[str, Any]:
+    """The new keys between the old ones, which go on playing as they did."""
+    start, end = new["co"][[0, -1], 0]
+    keys: Any = curve.keyframe_points
+    for name in ("handle_left_type", "handle_right_type"):  # automatic ones would follow new keys
+        keys.foreach_set(name, np.full(len(keys), _FREE, dtype=np.int32))
+    for frame in (start, end):  # Blender splits a segment without changing its shape
+        if keys[0].co[0] < frame < keys[-1].co[0]:
+            keys.insert(frame, curve.evaluate(frame), options={"FAST"})
+    bounds = np.array([0, len(keys)])
+    old = {
+        name: _keys([keys], bounds, name, values[0].size, values.dtype)
+        .T[:-1]
+        .reshape(-1, *values.shape[1:])
+        for name, values in new.items()
+    }
+    before, after = old["co"][:, 0] < start - 1e-3, old["co"][:, 0] > end + 1e-3
+    new = {name: values.copy() for name, values in new.items()}
+    if before.any():
+        new["handle_left"][0] = old["handle_left"][min(before.sum(), len(keys) - 1)]
+    if after.any():
+        for name in ("handle_right", "interpolation"):
+            new[name][-1] = old[name][max(len(keys) - after.sum() - 1, 0)]
+    return {name: np.concatenate([old[name][before], new[name], old[name][after]]) for name in new}

@@ -4,7 +4,7 @@ For the command line, which owns the open file: an export removes the actions th
 """
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import bpy
 from mathutils import Matrix
 
 from ...core.errors import FileError
+from .actions import slot_for
 from .importing import file_operation
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
@@ -33,8 +34,13 @@ def check_spares(path: Path, inputs: Sequence[Path]) -> None:
         raise FileError(f"{path.name} is also an input. Write to another file")
 
 
-def save(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> None:
-    """The file appears whole or not at all."""
+def save(
+    path: Path,
+    armature: bpy.types.Object,
+    actions: Sequence[bpy.types.Action],
+    polish: Callable[[Path], None] | None = None,
+) -> None:
+    """The file appears whole or not at all. `polish` may rework an export before it does."""
     path, suffix = path.resolve(), path.suffix.lower()
     with file_operation(f"Cannot write {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -46,6 +52,8 @@ def save(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Act
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, path.stem + suffix)
             {".fbx": _fbx, ".bvh": _bvh}.get(suffix, _gltf)(draft, armature, actions)
+            if polish:
+                polish(draft)
             for beside in set(Path(folder).iterdir()) - {draft}:
                 beside.replace(path.with_name(beside.name))
             draft.replace(path)
@@ -54,13 +62,17 @@ def save(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Act
 def _keep_only(armature: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> None:
     bpy.data.batch_remove([action for action in bpy.data.actions if action not in actions])
     animation = armature.animation_data
-    for track in list(animation.nla_tracks):
+    for track in list(animation.nla_tracks if animation and armature.pose else ()):
         animation.nla_tracks.remove(track)
 
 
 def _gltf(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> None:
     for action in actions:  # the exporter finds an object's actions in its tracks
-        if action != armature.animation_data.action:
+        if (
+            armature.pose
+            and slot_for(armature, action)
+            and action != armature.animation_data.action
+        ):
             armature.animation_data.nla_tracks.new().strips.new(
                 action.name, int(action.frame_range[0]), action
             )
@@ -84,6 +96,8 @@ def _fbx(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Act
 
 
 def _bvh(path: Path, armature: Any, actions: Sequence[bpy.types.Action]) -> None:
+    if armature.type != "ARMATURE":
+        raise FileError("A BVH needs an armature")
     if len(actions) > 1:
         raise FileError(f"A BVH holds one action, not {len(actions)}. Name one with --action")
     # The exporter writes the armature's own axes, and readers expect Y up.

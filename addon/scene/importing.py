@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 from ...core.errors import FileError, RigError
 from . import bvh
-from .actions import actions_of, set_scene_rate, stretch_action
+from .actions import actions_of, curves_of, retime, scene_rate, set_scene_rate
+from .rig import gather
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", ".bvh")
 MOST_BYTES = 4 << 30
@@ -57,7 +59,23 @@ def open_file(path: Path, rate: float | None = None, unit: float | None = None) 
         return []
     clear_scene()
     set_scene_rate(rate or 30)
-    return import_file(path, unit, keep_rate=rate is not None)
+    notes = import_file(path, unit, keep_rate=rate is not None)
+    if rate is None and path.suffix.lower() not in (".bvh", ".fbx"):
+        _adopt_key_rate()
+    return notes
+
+
+def _adopt_key_rate() -> None:
+    """A glTF states no rate: take that of its densest keys, so that they land on frames."""
+    curves = (c for action in bpy.data.actions for s in action.slots for c in curves_of(action, s))
+    densest = max(curves, key=lambda curve: len(curve.keyframe_points), default=None)
+    if densest is None or len(densest.keyframe_points) < 8:
+        return
+    stretch = 1 / np.percentile(np.diff(gather(densest.keyframe_points, "co", 2)[:, 0]), 25)
+    if 20 <= (rate := round(scene_rate() * stretch)) <= 240:
+        for action in bpy.data.actions:
+            retime(action, rate / scene_rate(), action.curve_frame_range[0] * rate / scene_rate())
+        set_scene_rate(rate)
 
 
 def import_file(path: Path, unit: float | None, *, keep_rate: bool) -> list[str]:
@@ -80,7 +98,7 @@ def import_file(path: Path, unit: float | None, *, keep_rate: bool) -> list[str]
         stretch = (rate[0] / rate[1]) / (render.fps / render.fps_base)
         render.fps, render.fps_base = rate
         for action in set(bpy.data.actions) - before:
-            stretch_action(action, stretch)
+            retime(action, stretch, action.curve_frame_range[0])
     return [f"{path.name}: {note}" for note in notes]
 
 

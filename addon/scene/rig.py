@@ -101,6 +101,10 @@ class Rig:
                 return each
         raise RigError("The armature was deleted")
 
+    @property
+    def inherits_plainly(self) -> bool:
+        return not self._inheritance
+
     def in_metres(self, matrices: Floats) -> Floats:
         """Matrices of the armature's space, with translations in metres."""
         scaled = matrices.copy()

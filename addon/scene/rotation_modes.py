@@ -52,12 +52,22 @@ def _euler(mode: str, rotations: Floats) -> Floats:
         sine * m[..., i, k] - cosine * m[..., i, j], cosine * m[..., j, j] - sine * m[..., j, k]
     )
     angles = np.stack([first, second, third], axis=-1) * (1 if (j - i) % 3 == 1 else -1)
-    if len(angles) > 1:
-        # Each rotation has a second set of angles. Swap sets wherever that makes the smaller step.
-        twins = angles * (1, -1, 1) + np.pi
-        swaps = np.cos(twins[1:] - angles[:-1]).sum(-1) > np.cos(angles[1:] - angles[:-1]).sum(-1)
-        angles[1:] = np.where(swaps.cumsum(axis=0)[..., None] % 2, twins[1:], angles[1:])
-        angles = np.unwrap(angles, axis=0)
     values = np.zeros(rotations.shape)
     values[..., [i, j, k]] = angles
-    return values
+    return continuous(mode, values) if len(values) > 1 else values
+
+
+def continuous(mode: str, values: Floats) -> Floats:
+    """The same (frames, ..., 4) rotations, without flips of sign or jumps by whole turns."""
+    if mode == "QUATERNION":
+        return quaternions.continuous(values)
+    if mode == "AXIS_ANGLE":
+        return values
+    # Each rotation has a second set of angles. Swap sets wherever that makes the smaller step.
+    twins = values + (np.pi, np.pi, np.pi, 0)
+    twins[..., "XYZ".index(mode[1])] = np.pi - values[..., "XYZ".index(mode[1])]
+    swaps = np.cos(twins[1:] - values[:-1]).sum(-1) > np.cos(values[1:] - values[:-1]).sum(-1)
+    swapped = np.concatenate(
+        [values[:1], np.where(swaps.cumsum(axis=0)[..., None] % 2, twins[1:], values[1:])]
+    )
+    return np.unwrap(swapped, axis=0)

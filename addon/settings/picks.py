@@ -7,13 +7,18 @@ import numpy as np
 from ...core.motion.arrays import Floats
 
 
+def original(action: Any) -> Any:
+    """Key poses share the picks of the action that they were made from."""
+    return action.posewright.source or action
+
+
 def picks_of(action: Any) -> dict[int, bool]:
     """Whether each picked frame is barred."""
-    return {pick.frame: pick.barred for pick in action.posewright.picks}
+    return {pick.frame: pick.barred for pick in original(action).posewright.picks}
 
 
 def set_picks(action: Any, picks: dict[int, bool]) -> None:
-    stored = action.posewright.picks
+    stored = original(action).posewright.picks
     stored.clear()
     for frame, barred in sorted(picks.items()):
         pick = stored.add()

@@ -14,6 +14,7 @@ from bpy.props import (
 
 from ...core.errors import SettingError
 from ...core.formats.takes import TakeSettings
+from ...core.keyposes.settings import KeySettings
 from ...core.motion.bone_map import PARTS, part_label
 from ...core.motion.model import TRACKER_ROLES
 from ...core.puppet.settings import PuppetSettings
@@ -35,6 +36,9 @@ class Pick(bpy.types.PropertyGroup):
 
 class ActionSetup(bpy.types.PropertyGroup):
     ticked: BoolProperty(name="Use", description="Let Posewright use this action", default=True)
+    source: PointerProperty(
+        type=bpy.types.Action, description="What these key poses were made from"
+    )
     picks: CollectionProperty(type=Pick)
     active_pick: IntProperty(
         name="Pick", description="Click to jump to a frame", update=_jump_to_pick
@@ -77,10 +81,28 @@ class PuppetSetup(bpy.types.PropertyGroup):
     )
 
 
+def _poses_dragged(self: Any, context: bpy.types.Context) -> None:
+    from ..jobs.keys import follow_count  # it reads these settings
+
+    follow_count(self.id_data)
+
+
+@with_settings(KeySettings, updates={"poses": _poses_dragged})
+class KeysSetup(bpy.types.PropertyGroup):
+    all_ticked: BoolProperty(name="All Ticked Actions", description="Not only the assigned action")
+    selected_only: BoolProperty(name="Selected Bones", description="Leave other curves as they are")
+    use_range: BoolProperty(
+        name="Frame Range", description="Leave keys outside a range as they are"
+    )
+    start: IntProperty(name="Start", description="The first frame of the range", default=1)
+    end: IntProperty(name="End", description="The last frame of the range", default=250)
+
+
 class CharacterSetup(bpy.types.PropertyGroup):
     version: IntProperty(options={"HIDDEN"})
     bones: PointerProperty(type=BoneMapSetup)
     puppet: PointerProperty(type=PuppetSetup)
+    keying: PointerProperty(type=KeysSetup)
     active_action: IntProperty(name="Action", description="The highlighted action")
 
 
@@ -104,7 +126,7 @@ def chosen_bones(armature: bpy.types.Object) -> dict[str, str]:
     return {part: name for part in PARTS if (name := getattr(bones, part))}
 
 
-_CLASSES = (Pick, ActionSetup, BoneMapSetup, PuppetSetup, CharacterSetup)
+_CLASSES = (Pick, ActionSetup, BoneMapSetup, PuppetSetup, KeysSetup, CharacterSetup)
 _OWNERS: dict[Any, Any] = {bpy.types.Object: CharacterSetup, bpy.types.Action: ActionSetup}
 
 

@@ -1,0 +1,1 @@
+"""What Key Poses needs to know about one action on one object."""

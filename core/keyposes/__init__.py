@@ -1,0 +1,1 @@
+"""Key Poses: which frames matter, and curves through them."""
