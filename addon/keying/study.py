@@ -31,6 +31,7 @@ _BLOCK = 1024
 # A bone is judged at its tail, at its head, and beside its head, which shows twist.
 _POINT_WEIGHTS = np.array([1.0, 0.4, 0.4], dtype=np.float32)
 _PLANTED_WEIGHT = 1.5
+_GIMBAL_WEIGHT = 1.5
 
 
 class NoMotionError(RigError):
@@ -103,9 +104,10 @@ class Study:
         self._points = yield from stage(self._bone_points(self._values, self.action), 0, 0.3)
         self._footing = None
         weights = np.tile(_POINT_WEIGHTS, (*self._points.shape[:2], 1))
-        shaping = self._points
+        shaping, swings = self._points, np.empty((len(self.frames), 0))
         if self._posing:
             tips = self._points[:, :, 0]
+            swings = _GIMBAL_WEIGHT * self._posing.gimbal_swings(self._values[:, self._posed], tips[0])
             contacts = find_contacts(self._posing.rig.skeleton, tips, scene_rate())
             weights[contacts] *= _PLANTED_WEIGHT
             if contacts.any() and not self._stepped:
@@ -116,8 +118,8 @@ class Study:
                 shaping = yield from stage(self._bone_points(held, None), 0.3, 0.4)
 
         frames = len(self.frames)
-        loose = np.zeros((frames, len(self._loose), 3), dtype=np.float32)
-        loose[..., 0] = self._values[:, self._loose] * self._reaches
+        numbers = np.hstack([self._values[:, self._loose] * self._reaches, swings])
+        loose = (numbers[..., None] * (1, 0, 0)).astype(np.float32)
         chooser = Chooser(
             np.hstack([shaping.reshape(frames, -1, 3), loose]), scene_rate(), *self._picks
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.motion import transforms
-from ...core.motion.arrays import Floats
+from ...core.motion.arrays import Floats, length
 from ...core.motion.model import Clip
 from . import rotation_modes
 from .rig import LOCATION, ROTATION, SCALE, WIDTH, Rig, transform_properties
@@ -62,3 +62,20 @@ class Posing:
             )
             rows[:, bones, ROTATION] = rotation_modes.continuous(mode, rows[:, bones, ROTATION])
         return rows.reshape(len(values), -1)[:, self.columns]
+
+    def gimbal_swings(self, values: Floats, tails: Floats) -> Floats:
+        """(frames, n): the swing of Euler angles near gimbal lock, in metres at the limb's end.
+
+        There the angles race round while the bone hardly moves. `tails` are those of any one pose.
+        """
+        skeleton, rows = self.rig.skeleton, self.rows(values)[..., ROTATION]
+        swings = [np.empty((len(rows), 0))]
+        for bone, mode in enumerate(self.rig.modes):
+            if mode in rotation_modes.PROPERTIES:
+                continue
+            first, middle = (rows[:, bone, "XYZ".index(axis)] for axis in mode[:2])
+            if (nearness := np.sin(middle) ** 8).max() > 0.3:
+                below = length(tails[skeleton.descendants(bone)] - tails[bone]).max(initial=0)
+                swing = np.cumsum(np.diff(first, prepend=first[0]) * nearness)
+                swings.append(swing[:, None] * (below + skeleton.lengths[bone]))
+        return np.hstack(swings)

@@ -19,9 +19,21 @@ def to_quaternions(mode: str, values: Floats) -> Floats:
         return np.where(dot(values, values) > 0, unit(values), _AXES[0] @ np.eye(3, 4, 1))
     if mode == "AXIS_ANGLE":
         return quaternions.from_vector(unit(values[..., 1:]) * values[..., :1])
+    (i, j, k), sign = _order(mode)
+    halves = np.moveaxis(values, -1, 0)[[i, j, k]] / 2
+    (c1, c2, c3), (s1, s2, s3) = np.cos(halves), np.sin(halves)
+    product = np.empty(values.shape)  # of the three turns, written out
+    product[..., 0] = c1 * c2 * c3 + sign * s1 * s2 * s3
+    product[..., i + 1] = s1 * c2 * c3 - sign * c1 * s2 * s3
+    product[..., j + 1] = c1 * s2 * c3 + sign * s1 * c2 * s3
+    product[..., k + 1] = c1 * c2 * s3 - sign * s1 * s2 * c3
+    return product
+
+
+def _order(mode: str) -> tuple[list[int], int]:
+    """An Euler mode's axes, and whether they run forward (1) or backward (-1) through XYZ."""
     axes = ["XYZ".index(letter) for letter in mode]
-    first, second, third = (quaternions.about(_AXES[axis], values[..., axis]) for axis in axes)
-    return quaternions.multiply(third, quaternions.multiply(second, first))
+    return axes, 1 if (axes[1] - axes[0]) % 3 == 1 else -1
 
 
 def from_quaternions(mode: str, rotations: Floats) -> Floats:
@@ -42,7 +54,7 @@ def _axis_angle(rotations: Floats) -> Floats:
 
 
 def _euler(mode: str, rotations: Floats) -> Floats:
-    i, j, k = ("XYZ".index(letter) for letter in mode)
+    (i, j, k), sign = _order(mode)
     m = quaternions.to_matrix(rotations)
     first = np.arctan2(m[..., k, j], m[..., k, k])
     second = np.arctan2(-m[..., k, i], np.hypot(m[..., i, i], m[..., j, i]))
@@ -51,7 +63,7 @@ def _euler(mode: str, rotations: Floats) -> Floats:
     third = np.arctan2(
         sine * m[..., i, k] - cosine * m[..., i, j], cosine * m[..., j, j] - sine * m[..., j, k]
     )
-    angles = np.stack([first, second, third], axis=-1) * (1 if (j - i) % 3 == 1 else -1)
+    angles = np.stack([first, second, third], axis=-1) * sign
     values = np.zeros(rotations.shape)
     values[..., [i, j, k]] = angles
     return continuous(mode, values) if len(values) > 1 else values
