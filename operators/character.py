@@ -1,13 +1,16 @@
 """Buttons of the Character panel."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..addon.jobs.character import map_bones
 from ..addon.jobs.outcome import Outcome
+from ..addon.jobs.retarget import Borrowed, add_clips
 from ..addon.jobs.sample import add_sample
 from ..addon.scene.actions import actions_of, assign, slot_for
+from ..addon.scene.importing import SUFFIXES
 from ..addon.settings.stored import action_setup
 from ..core.motion.bone_map import PARTS
 from ..core.work import Work
@@ -53,6 +56,29 @@ class POSEWRIGHT_OT_clear_bones(Button):
         return {"FINISHED"}
 
 
+class POSEWRIGHT_OT_borrow_clips(JobButton):
+    """Retarget the clips in other humanoids' files, and add them as actions of this character"""
+
+    bl_idname = "posewright.borrow_clips"
+    bl_label = "Borrow Clips"
+    tool = "character"
+    directory: bpy.props.StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: bpy.props.CollectionProperty(
+        type=bpy.types.OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
+    )
+    filter_glob: bpy.props.StringProperty(
+        default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"}
+    )
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def job(self, context: bpy.types.Context) -> Work[Outcome]:
+        paths = [Path(bpy.path.abspath(self.directory), file.name) for file in self.files]
+        return add_clips(character(context), Borrowed(paths))
+
+
 class POSEWRIGHT_OT_tick_actions(Button):
     """Tick or untick all of the character's actions"""
 
@@ -86,6 +112,7 @@ CLASSES = (
     POSEWRIGHT_OT_add_sample,
     POSEWRIGHT_OT_map_bones,
     POSEWRIGHT_OT_clear_bones,
+    POSEWRIGHT_OT_borrow_clips,
     POSEWRIGHT_OT_tick_actions,
     POSEWRIGHT_OT_show_action,
 )

@@ -6,7 +6,7 @@ import bpy
 
 from ..addon.jobs.keys import pin_result, result_on, stored_keys
 from ..addon.jobs.outcome import Outcome
-from ..addon.scene.actions import assigned, set_frame
+from ..addon.scene.actions import assigned
 from ..core.work import Work
 from .job import Button, JobButton
 from .selection import animated
@@ -34,33 +34,20 @@ class POSEWRIGHT_OT_key_poses(JobButton):
         return stored_keys(animated(context))
 
 
-class _OnResult(Button):
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        owner = animated(context)
-        return "" if owner and result_on(owner) else "Make key poses first"
-
-
-class POSEWRIGHT_OT_worst_frame(_OnResult):
-    """Go to the frame where the key poses are furthest from the original"""
-
-    bl_idname = "posewright.worst_frame"
-    bl_label = "Jump to Worst Frame"
-
-    def execute(self, context: Any) -> Any:
-        set_frame(result_on(animated(context)).worst_frame)
-        return {"FINISHED"}
-
-
-class POSEWRIGHT_OT_pin_poses(_OnResult):
+class POSEWRIGHT_OT_pin_poses(Button):
     """Pin these frames on the original action, which puts them in Puppet's library"""
 
     bl_idname = "posewright.pin_poses"
     bl_label = "Pin for Puppet"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        owner = animated(context)
+        return "" if owner and result_on(owner) else "Make key poses first"
 
     def execute(self, context: Any) -> Any:
         self.report({"INFO"}, pin_result(animated(context)).summary)
         return {"FINISHED"}
 
 
-CLASSES = (POSEWRIGHT_OT_key_poses, POSEWRIGHT_OT_worst_frame, POSEWRIGHT_OT_pin_poses)
+CLASSES = (POSEWRIGHT_OT_key_poses, POSEWRIGHT_OT_pin_poses)

@@ -1,9 +1,10 @@
-"""Buttons that pin and bar frames by hand."""
+"""Buttons that pin and bar frames by hand, and go to one."""
 
 from typing import Any
 
 import bpy
 
+from ..addon.scene.actions import set_frame
 from ..addon.settings.picks import picks_of, set_picks
 from .job import Button, redraw_sidebars
 from .selection import playing_action
@@ -62,4 +63,17 @@ class POSEWRIGHT_OT_unpick_frame(Button):
         return {"FINISHED"}
 
 
-CLASSES = (POSEWRIGHT_OT_pick_frame, POSEWRIGHT_OT_unpick_frame)
+class POSEWRIGHT_OT_jump(bpy.types.Operator):
+    """Go to this frame"""
+
+    bl_idname = "posewright.jump"
+    bl_label = "Jump to Frame"
+    bl_options = {"UNDO", "INTERNAL"}
+    frame: bpy.props.FloatProperty()
+
+    def execute(self, context: Any) -> Any:
+        set_frame(self.frame)
+        return {"FINISHED"}
+
+
+CLASSES = (POSEWRIGHT_OT_jump, POSEWRIGHT_OT_pick_frame, POSEWRIGHT_OT_unpick_frame)

@@ -81,6 +81,7 @@ class POSEWRIGHT_PT_actions(_Part):
         row = layout.row(align=True)
         row.operator("posewright.tick_actions", text="Tick All").ticked = True
         row.operator("posewright.tick_actions", text="Tick None").ticked = False
+        layout.operator("posewright.borrow_clips", icon="IMPORT")
 
 
 class POSEWRIGHT_UL_picks(bpy.types.UIList):

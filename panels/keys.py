@@ -35,7 +35,7 @@ class POSEWRIGHT_PT_keys(SidebarPanel):
             column.label(text=f"Mean error {misses.mean.mean() * 100:.2f} cm")
             row = column.row()
             row.label(text=f"Worst {misses.worst.max() * 100:.2f} cm at {result.worst_frame:g}")
-            row.operator("posewright.worst_frame", text="", icon="TIME")
+            row.operator("posewright.jump", text="", icon="TIME").frame = result.worst_frame
             layout.operator("posewright.pin_poses", icon="PINNED")
         draw_last_words(layout, context, "keys")
 

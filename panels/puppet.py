@@ -4,7 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..addon.live import session
+from ..addon.live import review, session
+from ..addon.scene.actions import scene_rate
 from ..core.motion.bone_map import part_label
 from ..operators.selection import character
 from .sidebar import CharacterPanel, SidebarPanel, draw_last_words, draw_text
@@ -22,6 +23,8 @@ class POSEWRIGHT_PT_puppet(SidebarPanel):
             layout.prop(setup, "source")
             if setup.source == "TAKE":
                 layout.prop(setup, "take")
+            if setup.solver == "guided":
+                layout.prop(setup, "style")
             row = layout.row(align=True)
             row.scale_y = 1.4
             row.operator("posewright.start", icon="PLAY")
@@ -44,6 +47,11 @@ def _draw_running(layout: Any, context: bpy.types.Context, live: session.Session
         row.label(
             text=part_label(role) + ("" if seen else ": lost"), icon="CHECKMARK" if seen else "X"
         )
+    if live.driver.is_driving:
+        clip, seconds = live.driver.puppeteer.coverage.in_use
+        layout.label(
+            text=f"{clip}, frame {seconds * scene_rate() + 1:.0f}", icon="ACTION", translate=False
+        )
     draw_text(layout, context, f"{live.source.name}, {live.tick_seconds * 1000:.1f} ms a tick")
 
 
@@ -58,11 +66,31 @@ class _Part(CharacterPanel):
             layout.prop(character(context).posewright.puppet, name)
 
 
+class POSEWRIGHT_PT_review(_Part):
+    bl_label = "Covered Worst"
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(review.moments) and session.current is None
+
+    def draw(self, context: Any) -> None:
+        layout = self.split_layout()
+        draw_text(layout, context, "The last take was least like any clip at:")
+        column = layout.column(align=True)
+        for moment, frame in review.moments:
+            row = column.row()
+            row.label(text=f"{moment.seconds:.1f} s, near {moment.clip}", translate=False)
+            if frame is not None:
+                row.operator("posewright.jump", text="", icon="TIME").frame = frame
+
+
 class POSEWRIGHT_PT_solver(_Part):
     bl_label = "Solver"
 
     def draw(self, context: Any) -> None:
-        self.draw_settings(context, "solver", "interval", "minima", "smoothing")
+        nearest = character(context).posewright.puppet.solver == "nearest"
+        self.draw_settings(context, "solver", *(("interval", "minima", "smoothing") * nearest))
 
 
 class POSEWRIGHT_PT_trackers(_Part):
@@ -85,4 +113,10 @@ class POSEWRIGHT_PT_take(_Part):
         self.draw_settings(context, "calibration", "take_rate", "take_unit", "take_axes")
 
 
-CLASSES = (POSEWRIGHT_PT_puppet, POSEWRIGHT_PT_solver, POSEWRIGHT_PT_trackers, POSEWRIGHT_PT_take)
+CLASSES = (
+    POSEWRIGHT_PT_puppet,
+    POSEWRIGHT_PT_review,
+    POSEWRIGHT_PT_solver,
+    POSEWRIGHT_PT_trackers,
+    POSEWRIGHT_PT_take,
+)

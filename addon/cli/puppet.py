@@ -9,6 +9,7 @@ from ...core.puppet.settings import PuppetSettings
 from ...core.work import Work
 from ..jobs.outcome import Outcome
 from ..jobs.puppet import bake, load_performance, stored_roles
+from ..jobs.retarget import Borrowed
 from ..scene.actions import fit_scene, set_scene_rate
 from ..scene.exporting import save
 from ..scene.importing import check_readable, main_armature, open_file
@@ -21,6 +22,13 @@ _FASTEST = 120
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser, "CHARACTER")
+    parser.add_argument(
+        "--clips",
+        type=Path,
+        nargs="+",
+        metavar="FILE",
+        help="the library, in place of the character's own clips",
+    )
     parser.add_argument("--take", type=Path, metavar="FILE", required=True, help="the tracker file")
     parser.add_argument(
         "--calibration", type=Path, metavar="FILE", help="a take that starts with a T-pose"
@@ -45,6 +53,7 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     check_readable(options.input)
     if options.fps and not 1 <= options.fps <= 1000:
         raise SettingError("--fps must be from 1 to 1000")
+    borrowed = Borrowed(options.clips, options.unit) if options.clips else None
     has_setup = options.input.suffix.lower() == ".blend"
     notes = open_file(options.input) if has_setup else []
     trackers, stored = options.trackers, TakeSettings()
@@ -60,7 +69,7 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     elif options.fps:
         set_scene_rate(options.fps)
     settings = settings_from(PuppetSettings, setup_of(armature).puppet, **vars(options))
-    outcome = yield from bake(armature, performance, settings)
+    outcome = yield from bake(armature, performance, settings, borrowed)
     fit_scene(armature.animation_data.action)
     save(options.output, armature, [armature.animation_data.action])
     outcome.notes[:0] = notes

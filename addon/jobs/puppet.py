@@ -8,12 +8,15 @@ import bpy
 from ...core.errors import FileError, SettingError, TrackingError
 from ...core.formats.takes import TakeSettings, read_take
 from ...core.motion.model import TRACKER_ROLES, Take
+from ...core.motion.retarget import retarget
 from ...core.puppet.library import LibraryClip
 from ...core.puppet.performer import Performer, find_performer, first_complete_row, in_tpose
 from ...core.puppet.puppeteer import Puppeteer
 from ...core.puppet.settings import PuppetSettings
 from ...core.work import Work, stage
-from ..sample.motions import sample_take
+from ..live import review
+from ..sample.figure import sample_body
+from ..sample.motions import basic_clips, sample_clips, sample_take
 from ..scene.actions import assign, frames_of, scene_rate
 from ..scene.bodies import find_body, read_clips
 from ..scene.clips import write_clip
@@ -23,6 +26,7 @@ from ..settings.picks import picked_rows
 from ..settings.stored import action_setup, chosen_bones, setup_of
 from .character import ticked_actions
 from .outcome import Outcome
+from .retarget import Borrowed
 
 
 @dataclass(frozen=True)
@@ -88,18 +92,33 @@ def stored_performance(armature: bpy.types.Object) -> Performance:
     return load_performance(Path(bpy.path.abspath(setup.take)), calibration, roles, settings)
 
 
-def prepare(rig: Rig, settings: PuppetSettings | None = None) -> Work[Puppeteer]:
-    """Map the body and build the library from the ticked actions."""
+def prepare(
+    rig: Rig, settings: PuppetSettings | None = None, borrowed: Borrowed | None = None
+) -> Work[Puppeteer]:
+    """Map the body and build the library: from the ticked actions, or from borrowed clips."""
     armature = rig.armature
     settings = settings or settings_from(PuppetSettings, setup_of(armature).puppet)
     actions = ticked_actions(armature)
-    clips = yield from read_clips(rig, actions)
+    clips = yield from stage(read_clips(rig, actions), 0, 0.3 if borrowed else 1)
     body = find_body(rig, clips, chosen_bones(armature))
-    library = [
-        LibraryClip(body.adopt(clip), *picked_rows(action, frames_of(action)))
-        for action, clip in zip(actions, clips, strict=True)
-    ]
-    return Puppeteer(body, library or [LibraryClip(body.skeleton.rest)], settings)
+    if borrowed:
+        library = [
+            LibraryClip(clip) for clip in (yield from stage(borrowed.clips_for(body), 0.3, 1))
+        ]
+    else:
+        library = [
+            LibraryClip(body.adopt(clip), *picked_rows(action, frames_of(action)))
+            for action, clip in zip(actions, clips, strict=True)
+        ]
+    built_in = []
+    if settings.solver == "guided" or not library:
+        built_in = [retarget(clip, sample_body(), body) for clip in basic_clips()]
+    if library:
+        return Puppeteer(body, library, settings, built_in)
+    count = len(sample_clips())
+    return Puppeteer(
+        body, [LibraryClip(clip) for clip in built_in[:count]], settings, built_in[count:]
+    )
 
 
 def constraint_notes(rig: Rig, puppeteer: Puppeteer) -> list[str]:
@@ -114,11 +133,14 @@ def constraint_notes(rig: Rig, puppeteer: Puppeteer) -> list[str]:
 
 
 def bake(
-    armature: bpy.types.Object, performance: Performance, settings: PuppetSettings | None = None
+    armature: bpy.types.Object,
+    performance: Performance,
+    settings: PuppetSettings | None = None,
+    borrowed: Borrowed | None = None,
 ) -> Work[Outcome]:
     """Solve the take into a new action that starts on the scene's first frame, and assign it."""
     rig, scene = Rig(armature), bpy.context.scene
-    puppeteer = yield from stage(prepare(rig, settings), 0, 0.2)
+    puppeteer = yield from stage(prepare(rig, settings, borrowed), 0, 0.2)
     yield from stage(puppeteer.calibrate(performance.performer), 0.2, 0.4)
     clip = yield from stage(
         puppeteer.bake(performance.take, scene_rate(), performance.name), 0.4, 0.8
@@ -140,6 +162,12 @@ def bake(
         "reach_scale": calibration.reach_scale,
         "leg_scale": calibration.leg_scale,
         "library_poses": len(puppeteer.library.poses),
+        "worst_covered": [
+            {"seconds": each.seconds, "clip": each.clip} for each in puppeteer.coverage.worst
+        ],
     }
-    notes = performance.notes + constraint_notes(rig, puppeteer)
+    review.show(puppeteer.coverage, scene.frame_start)
+    notes = (
+        performance.notes + constraint_notes(rig, puppeteer) + (borrowed.notes if borrowed else [])
+    )
     return Outcome(f'Baked {len(clip)} frames into "{action.name}"', notes, figures)

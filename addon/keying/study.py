@@ -104,10 +104,13 @@ class Study:
         self._points = yield from stage(self._bone_points(self._values, self.action), 0, 0.3)
         self._footing = None
         weights = np.tile(_POINT_WEIGHTS, (*self._points.shape[:2], 1))
-        shaping, swings = self._points, np.empty((len(self.frames), 0))
+        shaping = self._points
+        swings: Floats = np.empty((len(self.frames), 0))
         if self._posing:
             tips = self._points[:, :, 0]
-            swings = _GIMBAL_WEIGHT * self._posing.gimbal_swings(self._values[:, self._posed], tips[0])
+            swings = _GIMBAL_WEIGHT * self._posing.gimbal_swings(
+                self._values[:, self._posed], tips[0]
+            )
             contacts = find_contacts(self._posing.rig.skeleton, tips, scene_rate())
             weights[contacts] *= _PLANTED_WEIGHT
             if contacts.any() and not self._stepped:

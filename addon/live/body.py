@@ -24,9 +24,13 @@ class BodyDriver:
         self._calibrating: Work[None] | None = None
 
     @property
+    def is_driving(self) -> bool:
+        return self.performer is not None and self._calibrating is None
+
+    @property
     def state(self) -> str:
         if self._calibrating:
-            return "Calibrating"
+            return "Learning from the clips"
         if self.performer is None:
             return "Waiting for head and hands"
         if self.wants_tpose:
@@ -41,9 +45,9 @@ class BodyDriver:
                 self.seen[role] = seen
         if self.wants_tpose:
             self._watch(rows[-1:])
-        if self._calibrating and next(self._calibrating, 1.0) >= 1:
+        if self._calibrating and next(self._calibrating, None) is None:
             self._calibrating = None
-        if self.performer and not self._calibrating:
+        if self.is_driving:
             self.rig.show(self.rig.to_values(self.puppeteer.tick(rows)[-1:]))
 
     def _watch(self, row: Take) -> None:

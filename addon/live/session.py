@@ -9,6 +9,7 @@ import bpy
 
 from ...core.devices.source import Source
 from ...core.errors import RigError
+from . import review
 from .body import BodyDriver
 
 
@@ -62,5 +63,7 @@ def stop(*_: object) -> None:
     for callbacks in _endings():
         callbacks.remove(stop)
     ended.source.close()
+    if ended.driver.is_driving:
+        review.show(ended.driver.puppeteer.coverage, None)
     with suppress(RigError):  # the armature is gone
         ended.driver.restore()

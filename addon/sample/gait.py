@@ -6,8 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.motion import quaternions, transforms
-from ...core.motion.arrays import FORWARD, LEFT, UP, Complexes, Floats, apply, off_ground, on_ground
-from ...core.motion.ik import Limbs, aim
+from ...core.motion.arrays import (
+    FORWARD,
+    LEFT,
+    UP,
+    Complexes,
+    Floats,
+    apply,
+    length,
+    off_ground,
+    on_ground,
+)
+from ...core.motion.ik import Limbs
 from ...core.motion.model import Clip
 from .figure import sample_body
 
@@ -33,6 +43,7 @@ class Score:
     reach: Curve = ()
     wave: Curve = ()
     tpose: Curve = ()
+    fidget: int = 0  # a seed for arms, head and trunk that do as they like
 
 
 def _smooth(share: Floats) -> Floats:
@@ -67,26 +78,52 @@ def perform(score: Score, name: str) -> Clip:
     strides = -((on_ground(feet) - places[:, None]) * np.exp(-1j * yaws)[:, None]).imag
     stride, speed = strides[:, 0] - strides[:, 1], np.abs(velocity)
 
-    pose = body.skeleton.rest[np.zeros(len(times), dtype=int)]
-    ease = 1 - _follow(score.tpose, times)
-    pose.translations[:, 0, 1] += 0.2 * crouch + 0.4 * sit + 0.14 * bow
+    posture, pose = body.still(len(times))
+    ease, facing = 1 - _follow(score.tpose, times), transforms.yawed(yaws)
+    sway = _wander(score, times, 1, 4)
     drop = 0.008 * ease + 0.015 * speed + 0.11 * stride**2 + 0.47 * crouch + 0.41 * sit + 0.04 * bow
-    pose.translations[:, 0, 2] += jump - drop
+    back = 0.2 * crouch + 0.4 * sit + 0.14 * bow + 0.03 * sway[:, 0]
+    posture.offsets[:, 0] += off_ground(
+        places + (1j * back + 0.03 * sway[:, 1]) * np.exp(1j * yaws), jump - drop
+    )
     lean = 0.7 * crouch + 0.1 * sit + 1.2 * bow + 0.05 * speed + 0.015 * np.sin(2 * times) * ease
-    for bone, share, twist in (("hips", 0.55, -0.12), ("spine", 0.8, 0.0), ("chest", 1.0, 0.12)):
-        turn = _turned(UP, twist * stride) @ _turned(LEFT, share * lean)
-        aim(body, pose, body.world(pose), body.skeleton.names.index(bone), turn)
-    aim(body, pose, body.world(pose), body.bones["head"], _turned(LEFT, 0.45 * lean))
-    pose = body.moved(pose, places, yaws)
+    lean += 0.08 * sway[:, 0]
+    posture.turns[:] = facing[:, None]
+    for part, share, twist in (("hips", 0.55, -0.12), ("spine", 0.8, 0.0), ("chest", 1.0, 0.12)):
+        turn = (
+            facing
+            @ _turned(UP, twist * stride + 0.25 * share**2 * sway[:, 2])
+            @ _turned(LEFT, share * lean)
+        )
+        bone = body.skeleton.names.index(part)
+        posture.turns[:, body.lineages[:, bone] > 0] = (
+            turn @ _turned(FORWARD, 0.08 * share * sway[:, 3])
+        )[:, None]
+    looks = _wander(score, times, 2, 2) * (0.8, 0.45)
+    posture.turns[:, body.bones["head"]] = (
+        facing @ _turned(UP, looks[:, 0]) @ _turned(LEFT, 0.45 * lean + looks[:, 1])
+    )
 
-    world, facing = body.world(pose), _turned(UP, yaws)[:, None]
-    limbs = Limbs(body)
+    joints, limbs = body.joints(posture), Limbs(body)
     hands, hand_turns = _arms(score, times, stride, speed, np.maximum(crouch, sit))
-    hands = transforms.positions(world)[:, limbs.bones[0, :2]] + apply(facing, hands)
-    goals = np.concatenate([hands, feet], axis=1)
+    roots, facing = joints[:, limbs.bones[:, 0]], facing[:, None]
+    goals = np.concatenate([roots[:, :2] + apply(facing, hands), feet], axis=1)
     turns = np.concatenate([facing @ hand_turns, foot_turns], axis=1)
-    limbs.reach(pose, world, goals, turns, np.ones((len(times), 4)))
-    return Clip(*pose[margin:-margin].parts, RATE, name)
+    elbows = np.outer(_SIDES, 0.5 * LEFT) - 0.45 * FORWARD - 0.7 * UP
+    poles = roots + np.concatenate(
+        [apply(facing, elbows), apply(foot_turns, FORWARD) + 0.3 * UP], axis=1
+    )
+    limbs.reach(posture, joints, goals, turns, poles)
+    return Clip(*body.pose(posture, pose)[margin:-margin].parts, RATE, name)
+
+
+def _wander(score: Score, times: Floats, stream: int, count: int) -> Floats:
+    """(frames, count) smooth noise of about -1 to 1, if the score fidgets."""
+    if not score.fidget:
+        return np.zeros((len(times), count))
+    random = np.random.default_rng([score.fidget, stream])
+    paces, phases = random.uniform(0.4, 3.5, (3, count)), random.uniform(0, 7, (3, count))
+    return np.sin(times[:, None, None] * paces + phases).sum(axis=1) / 2.2
 
 
 def _footsteps(
@@ -117,11 +154,18 @@ def _arms(
     swing = -0.28 * np.outer(stride, _SIDES)[..., None] * FORWARD
     hands = 0.06 * outward - (0.49 - 0.22 * bent) * UP + (0.04 + 0.1 * bent) * FORWARD + swing
     waving = 0.28 * UP + 0.1 * FORWARD + (0.25 + 0.09 * np.sin(9 * times))[:, None, None] * outward
+    roam = _wander(score, times, 3, 10).reshape(-1, 2, 5)
+    roaming = 0.3 * roam[..., :3] + 0.12 * outward + 0.24 * FORWARD - 0.04 * UP
+    roaming *= np.clip(length(roaming), 0.22, 0.5)[..., None] / length(roaming)[..., None]
+    busy = _smooth(np.clip(0.6 + 1.2 * roam[..., 3] + roam[:, :1, 4], 0, 1)) * bool(score.fidget)
     for share, place in (
         (low[:, None], 0.28 * FORWARD - 0.3 * UP),
+        (busy, roaming),
         (_follow(score.reach, times)[:, None], 0.42 * FORWARD - 0.08 * UP - 0.05 * outward),
         (np.outer(_follow(score.wave, times), (0, 1)), waving),
         (_follow(score.tpose, times)[:, None], 0.51 * outward),
     ):
         hands = hands + (place - hands) * share[..., None]
-    return hands, quaternions.to_matrix(quaternions.between(outward, hands))
+    lower = hands + 0.25 * busy[..., None] * UP  # a raised forearm points above the line of reach
+    rolls = _turned(outward, -1.2 * _SIDES * busy * (0.6 + roam[..., 4]))
+    return hands, quaternions.to_matrix(quaternions.between(outward, lower)) @ rolls

@@ -1,10 +1,11 @@
 """The sample character's clips, and a tracker take to drive it with."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from ...core.motion import quaternions, transforms
+from ...core.motion import quaternions
 from ...core.motion.arrays import FORWARD, UP, apply
 from ...core.motion.model import TRACKER_ROLES, Clip, Take
 from ...core.puppet.performer import STANDARD_AXES, STANDARD_MOUNTS
@@ -52,16 +53,34 @@ def sample_clips() -> list[Clip]:
     return [perform(score, name) for name, score in _CLIPS.items()]
 
 
+@cache
+def basic_clips() -> list[Clip]:
+    """The sample's clips, and more in which arms and head have nothing to do with the legs."""
+    scores = [
+        replace(_CLIPS[name], fidget=seed)
+        for seed, name in enumerate(("Crouch", "Sit", "Bow", "Jump"), 1)
+    ]
+    scores += [Score(12, fidget=5), Score(2, tpose=[(0.6, 1), (1.6, 0)])]
+    random, seconds = np.random.default_rng(0), [1.5 * each for each in range(6)]
+    for seed, step in enumerate((0.5, 0.56, 0.62, 0.7, 0.6), 6):
+        ahead, sideways, turn = (
+            list(zip(seconds, random.uniform(*limits, len(seconds)), strict=True))
+            for limits in ((-0.3, 0.7 / step), (-0.2, 0.2), (-1.2, 1.2))
+        )
+        scores.append(Score(8, step, ahead, sideways, turn, fidget=seed * (seed % 2)))
+    return [*sample_clips(), *(perform(score, "Basics") for score in scores)]
+
+
 def sample_take() -> Take:
     """Six trackers on a performer who holds a T-pose, waves, walks a curve and squats."""
     body, clip = sample_body(), perform(_PERFORMANCE, "")
-    bones, world = tracked_bones(body)[:6], body.world(clip)
-    turns = body.turns(world, bones)
+    bones, posture = tracked_bones(body)[:6], body.posture(clip)
+    turns = posture.turns[:, bones]
     mounts = np.vstack([STANDARD_MOUNTS, -0.12 * FORWARD, *[0.06 * FORWARD + 0.03 * UP] * 2])
     axes = np.vstack([STANDARD_AXES, *[STANDARD_AXES[0]] * 3])
     return Take(
         TRACKER_ROLES[:6],
         np.arange(len(clip)) / clip.rate,
-        transforms.positions(world)[:, bones] + apply(turns, mounts),
+        body.joints(posture)[:, bones] + apply(turns, mounts),
         quaternions.multiply(quaternions.from_matrix(turns), axes),
     )

@@ -13,6 +13,7 @@ from .actions import frames_of
 from .clips import read_clip, shown_pose
 from .rig import Rig
 
+_TPOSE = "posewright_tpose"  # each bone's matrix in its parent
 _SAMPLES = 240
 
 
@@ -44,6 +45,16 @@ def sample_poses(rig: Rig, clips: Sequence[Clip]) -> Clip:
 def find_body(rig: Rig, clips: Sequence[Clip], chosen: Mapping[str, str] | None = None) -> Humanoid:
     """By the user's bone map if there is one, or else by itself."""
     samples = sample_poses(rig, clips)
-    if chosen:
-        return Humanoid(rig.skeleton, checked_bone_map(rig.skeleton, chosen), samples)
-    return Humanoid(rig.skeleton, find_bone_map(rig.skeleton, samples), samples)
+    skeleton, stored = rig.skeleton, np.array(rig.armature.get(_TPOSE, ()))
+    bones = checked_bone_map(skeleton, chosen) if chosen else find_bone_map(skeleton, samples)
+    tpose = None
+    if len(stored) == 16 * len(skeleton):
+        tpose = Clip.of_matrices(rig.in_metres(stored.reshape(1, -1, 4, 4)))
+    return Humanoid(skeleton, bones, samples, tpose)
+
+
+def remember_tpose(rig: Rig, pose: Clip) -> None:
+    """Keep a T-pose that came with the file, which is better than one worked out."""
+    matrices = pose.matrices()
+    matrices[..., :3, 3] /= rig.size
+    rig.armature[_TPOSE] = matrices.ravel().tolist()

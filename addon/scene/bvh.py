@@ -5,14 +5,14 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.errors import NotHumanoidError
-from ...core.motion import quaternions, transforms
+from ...core.motion import quaternions
 from ...core.motion.arrays import LEFT, length
 from ...core.motion.humanoid import Humanoid
 from ...core.motion.kinematics import heads
 from ...core.motion.model import Clip
 from ...core.work import finish
 from .actions import channelbag, frames_of
-from .bodies import find_body, read_clips
+from .bodies import find_body, read_clips, remember_tpose
 from .clips import read_clip
 from .rig import Rig, gather
 
@@ -36,6 +36,7 @@ def settle(armature: bpy.types.Object, unit: float | None) -> list[str]:
     else:
         up, guess = body.to_body[2, :3], _LEG * rig.size / body.leg_length
         if count := _added_frames(body, finish(read_clip(rig, action, frames_of(action)[:12]))):
+            remember_tpose(rig, finish(read_clip(rig, action, frames_of(action)[:1])))
             _drop_frames(action, count)
             junk = f", with {count - 1} of junk after it" * (count > 1)
             notes.append(f"its first frame is a T-pose, and was dropped{junk}")
@@ -55,7 +56,7 @@ def _added_frames(body: Humanoid, opening: Clip) -> int:
     """How many frames come before the motion: a T-pose, and what a converter left after it."""
     if len(opening) < 4:
         return 0
-    joints = transforms.positions(body.world(body.adopt(opening)))
+    joints = body.joints(body.posture(body.adopt(opening)))
     shapes = length(joints[:, :, None] - joints[:, None])  # the same wherever the body stands
     span = shapes[0, body.bones["left_hand"], body.bones["right_hand"]]
     if span < 0.9 * length(body.joint("left_hand") - body.joint("right_hand")):

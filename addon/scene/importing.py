@@ -4,6 +4,7 @@ import contextlib
 import io
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
@@ -102,9 +103,59 @@ def import_file(path: Path, unit: float | None, *, keep_rate: bool) -> list[str]
     return [f"{path.name}: {note}" for note in notes]
 
 
-def main_armature(name: str | None = None) -> bpy.types.Object:
+@contextlib.contextmanager
+def visiting(
+    path: Path, unit: float | None
+) -> Iterator[tuple[bpy.types.Object, list[bpy.types.Action], list[str]]]:
+    """Another file's character, its actions and notes. Afterwards the open file is as it was."""
+    context, scene = bpy.context, bpy.context.scene
+    before, selected, active = set(bpy.data.user_map()), context.selected_objects, context.object
+    mode, rate = active.mode if active else "OBJECT", (scene.render.fps, scene.render.fps_base)
+    frames = scene.frame_start, scene.frame_end
+    try:
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        notes = (
+            _append(path)
+            if path.suffix.lower() == ".blend"
+            else import_file(path, unit, keep_rate=False)
+        )
+        context.view_layer.update()
+        armature = main_armature(among=[each for each in scene.objects if each not in before])
+        yield armature, [each for each in actions_of(armature) if each not in before], notes
+    finally:
+        bpy.data.batch_remove([each for each in bpy.data.user_map() if each not in before])
+        (scene.render.fps, scene.render.fps_base), (scene.frame_start, scene.frame_end) = (
+            rate,
+            frames,
+        )
+        context.view_layer.objects.active = active
+        for each in selected:
+            each.select_set(True)
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)
+
+
+def _append(path: Path) -> list[str]:
+    libraries: Any = bpy.data.libraries
+    with (
+        file_operation(f"Cannot read {path.name}"),
+        libraries.load(str(path.resolve())) as (held, taken),
+    ):
+        taken.scenes, taken.actions = held.scenes[:1], held.actions
+    for scene in taken.scenes:
+        set_scene_rate(scene.render.fps / scene.render.fps_base)
+        for each in scene.objects:
+            bpy.context.scene.collection.objects.link(each)
+    return []
+
+
+def main_armature(
+    name: str | None = None, among: list[bpy.types.Object] | None = None
+) -> bpy.types.Object:
     """The armature of this name, or else the one that is most likely the character."""
-    armatures = [each for each in bpy.context.scene.objects if each.type == "ARMATURE"]
+    objects = bpy.context.scene.objects if among is None else among
+    armatures = [each for each in objects if each.type == "ARMATURE"]
     if not armatures:
         raise RigError("There is no armature in the file")
     if name is not None:

@@ -10,6 +10,7 @@ from .bone_map import LIMBS, BoneMap
 from .bone_names import SIDES
 from .kinematics import Regraft, from_world, tails, to_world
 from .model import Clip, Skeleton
+from .posture import Posture
 from .tpose import find_tpose
 
 
@@ -22,14 +23,17 @@ class Humanoid:
     from the rig to `skeleton` and back.
     """
 
-    def __init__(self, rig: Skeleton, bone_map: BoneMap, samples: Clip) -> None:
+    def __init__(
+        self, rig: Skeleton, bone_map: BoneMap, samples: Clip, tpose: Clip | None = None
+    ) -> None:
+        """`samples` are poses from the rig's clips. A `tpose` is taken as it is, not worked out."""
         self.rig, self.bone_map = rig, bone_map
         scene_origin = np.linalg.inv(rig.placement)[:3, 3]
         rig = replace(rig, placement=np.eye(4))  # the result plays wherever the object is put
         whole, bones, carriers = _unbroken(rig, bone_map)
         origins = np.where(np.arange(len(whole)) < len(rig), np.arange(len(whole)), -1)
-        samples = Regraft(rig, whole, origins)(samples)
-        found = find_tpose(whole, bones, samples, scene_origin)
+        mend = Regraft(rig, whole, origins)
+        found = find_tpose(whole, bones, mend(samples), scene_origin, tpose and mend(tpose))
         self.to_body = found.to_body
 
         shaping = [
@@ -44,11 +48,21 @@ class Humanoid:
         self.frame = self.skeleton.subset(np.arange(len(shaping)))
         self.bones: BoneMap = {part: int(position[bone]) for part, bone in bones.items()}
         self.tpose: Floats = world[0]  # (bones, 4, 4)
-        self.upright = transforms.orientations(self.tpose).mT
+        self.hover = found.hover  # how far above the floor the T-pose's feet are
+        self._axes = transforms.orientations(self.tpose[: len(shaping)])
+        self._parents = self.frame.parents[1:]
+        self._parent_axes = np.concatenate([[np.eye(3)], self._axes[self._parents]])
+        # (bones, bones): whether the second is the first or carries it.
+        self.lineages = np.array(
+            [np.isin(range(len(shaping)), self.frame.lineage(b)) for b in range(len(shaping))],
+            dtype=float,
+        )
+        self.rest = self.posture(self.skeleton.rest)
 
         self._carriers = position[carriers]
         roots = np.flatnonzero(self.skeleton.parents < 0)
         self._travellers = np.setdiff1d(roots, self._carriers)
+        self.has_loose_bones = len(self._travellers) > 1  # beside the hips, such as IK helpers
         placed = replace(rig, placement=found.to_body)
         self._adopt = Regraft(placed, self.skeleton, origins[order])
         self.release = Regraft(self.skeleton, placed, position[: len(rig)])
@@ -59,13 +73,47 @@ class Humanoid:
         adopted.put(self._carriers, self.skeleton.rest[:, self._carriers])
         return adopted
 
-    def world(self, clip: Clip) -> Floats:
-        """World matrices of the bones of `frame`."""
-        return to_world(self.frame, clip[:, : len(self.frame)])
+    def posture(self, clip: Clip) -> Posture:
+        world = to_world(self.frame, clip[:, : len(self.frame)])
+        turns = transforms.orientations(world) @ self._axes.mT
+        offsets = transforms.positions(world).copy()
+        offsets[:, 1:] = apply(
+            turns[:, self._parents].mT, offsets[:, 1:] - offsets[:, self._parents]
+        )
+        return Posture(turns, offsets)
 
-    def turns(self, world: Floats, bones: Ints | int) -> Floats:
-        """How these bones have turned since the T-pose, as 3x3 matrices."""
-        return transforms.orientations(world[:, bones]) @ self.upright[bones]
+    def joints(self, posture: Posture) -> Floats:
+        """(frames, bones, 3), in the world."""
+        steps = posture.offsets.copy()
+        steps[:, 1:] = apply(posture.turns.take(self._parents, axis=1), steps[:, 1:])
+        return self.lineages @ steps
+
+    def pose(self, posture: Posture, clip: Clip) -> Clip:
+        """Give the clip, in place, the posture's rotations and the place of its hips."""
+        local = posture.turns.copy()
+        local[:, 1:] = local.take(self._parents, axis=1).mT @ local[:, 1:]
+        clip.rotations[:, : len(self.frame)] = quaternions.from_matrix(
+            self._parent_axes.mT @ local @ self._axes
+        )
+        clip.translations[:, 0] = posture.offsets[:, 0]
+        return clip
+
+    def still(self, frames: int) -> tuple[Posture, Clip]:
+        """The T-pose for so many frames, to build a motion on."""
+        first = np.zeros(frames, dtype=int)
+        return self.rest[first], self.skeleton.rest[first]
+
+    def mirrored(self, posture: Posture) -> Posture:
+        """Left for right, through the plane x = 0."""
+        twins = np.arange(len(self.frame))
+        for left, right in ((p, p.replace("left", "right")) for p in self.bones if "left" in p):
+            if right in self.bones:
+                chains = (self.frame.lineage(self.bones[part])[::-1] for part in (left, right))
+                for a, b in zip(*chains, strict=False):
+                    twins[a], twins[b] = b, a
+        flip = np.array([-1.0, 1, 1])
+        slides = (posture.offsets - self.rest.offsets)[:, twins] * flip
+        return Posture(posture.turns[:, twins] * np.outer(flip, flip), self.rest.offsets + slides)
 
     def joint(self, part: str) -> Floats:
         """Where a part's joint is in the T-pose."""
@@ -74,6 +122,16 @@ class Humanoid:
     @property
     def leg_length(self) -> float:
         return float(length(self.joint("left_thigh") - self.joint("left_foot")))
+
+    @property
+    def arm_length(self) -> float:
+        return float(length(self.joint("left_upper_arm") - self.joint("left_hand")))
+
+    @property
+    def soles(self) -> Floats:
+        """(2, 2, 3): each side's ankle and ball of the foot, in a T-pose on the floor."""
+        ankles = np.array([self.joint(f"{side}_foot") for side in SIDES])
+        return np.stack([ankles, self.toes], axis=1) - self.hover * UP
 
     @property
     def toes(self) -> Floats:

@@ -6,95 +6,100 @@ from . import quaternions, transforms
 from .arrays import LEFT, UP, Floats, across, apply, cross, dot, length, unit
 from .bone_map import LIMBS
 from .humanoid import Humanoid
-from .model import Clip
+from .posture import Posture
 
 # The sine of the bend below which a limb's own hinge, not its pose, says which way it folds.
-_STRAIGHT = 0.2
+_STRAIGHT = 0.3
+_HINGES = np.array([-UP, UP, LEFT, LEFT])
 
 
-def fold(upper: Floats, lower: Floats, goal: Floats, normal: Floats) -> tuple[Floats, Floats]:
-    """Directions of two bones of these lengths that end at `goal`, or point at it from afar.
+def fold(spans: Floats, goal: Floats, normal: Floats, softness: float = 0.0) -> Floats:
+    """Directions, (..., 2, 3), of two bones that end at `goal`, or point at it from afar.
 
-    `goal` is from the limb's root. `normal` is the unit hinge axis, at right angles to the goal.
+    `spans` is their lengths and `goal` is from their root. `normal` is the unit hinge axis, at
+    right angles to the goal. In the last `softness` of its length the limb eases into a line.
     """
-    aim = unit(goal)
-    distance = np.clip(length(goal), np.abs(upper - lower) + 1e-6, upper + lower)
-    along = ((upper**2 - lower**2 + distance**2) / (2 * distance + 1e-12))[..., None]
-    out = np.sqrt(np.maximum(upper[..., None] ** 2 - along**2, 0))
-    joint = aim * along + cross(aim, normal) * out
-    return unit(joint), unit(aim * distance[..., None] - joint)
+    upper, lower = spans[..., :1], spans[..., 1:]
+    distance = np.sqrt(dot(goal, goal) + 1e-18)
+    aim, zone = goal / distance, (upper + lower) * softness + 1e-12
+    past = np.maximum(distance - (upper + lower - zone), 0)
+    distance = np.maximum(
+        distance - past - zone * np.expm1(-past / zone), np.abs(upper - lower) + 1e-9
+    )
+    along = (upper**2 - lower**2 + distance**2) / (2 * distance)
+    bones = np.empty((*spans.shape, 3))
+    bones[..., 0, :] = aim * along + cross(aim, normal) * np.sqrt(
+        np.maximum(upper**2 - along**2, 0)
+    )
+    bones[..., 1, :] = aim * distance - bones[..., 0, :]
+    return unit(bones)
 
 
 class Limbs:
     """Left arm, right arm, left leg, right leg. Extra bones within a limb keep their pose."""
 
-    def __init__(self, body: Humanoid) -> None:
-        self.bones = np.array([[body.bones[part] for part in limb] for limb in LIMBS]).T  # (3, 4)
-        self._with_parents = np.concatenate([self.bones, body.frame.parents[self.bones]])
-        rest = transforms.orientations(body.tpose[self.bones])
-        self._end_rest = rest[2]
-        self._hinges = apply(rest[0].mT, np.array([-UP, UP, LEFT, LEFT]))
+    def __init__(self, body: Humanoid, softness: float = 0.0, wrist_twist: float = 0.5) -> None:
+        """`wrist_twist` is the share of a hand's twist that the forearm takes."""
+        self.bones = np.array([[body.bones[part] for part in limb] for limb in LIMBS])  # (4, 3)
+        self._softness = softness
+        # The bones in limbs, and which of the twelve upper, lower and end bones each moves with.
+        depths = body.lineages[:, self.bones].sum(axis=2).astype(int)
+        self._members, limbs = np.nonzero(depths)
+        self._leaders = 3 * limbs + depths[self._members, limbs] - 1
         self._handless = np.array([limb[2] not in body.bone_map for limb in LIMBS])
-        self._roll_share = np.array([0.5, 0.5, 0, 0])
+        self._twist_shares = np.array([wrist_twist, wrist_twist, 0, 0])
+        self._twists = bool(wrist_twist or self._handless.any())
 
     def reach(
         self,
-        pose: Clip,
-        world: Floats,
+        posture: Posture,
+        joints: Floats,
         goals: Floats,
         turns: Floats,
-        weights: Floats,
         poles: Floats | None = None,
     ) -> None:
-        """Change the rotations in `pose` so that hands and feet are on their goals.
+        """Turn the limbs of the posture, whose joints are given, so that they end on their goals.
 
-        `world` is the pose's matrices. `goals` is (frames, 4, 3); `turns` is (frames, 4, 3, 3),
-        each end's rotation since the T-pose. A limb of weight 0 is left as it is. Elbows and knees
-        keep their direction, or point at `poles`, where that is not NaN.
+        `goals` is (frames, 4, 3), and `turns` (frames, 4, 3, 3) is for the hands and feet. Elbows
+        and knees keep their direction, or point at `poles`, where that is not NaN.
         """
-        chosen = world[:, self._with_parents]
-        at, facing = transforms.positions(chosen), transforms.orientations(chosen)
-        root = at[:, 0]
-        bones = at[:, 1:3] - at[:, :2]
-        spans, directions = length(bones), unit(bones)
-        reach, goal = unit(at[:, 2] - root), goals - root
+        at, turned = joints.take(self.bones, axis=1), posture.turns.take(self.bones, axis=1)
+        bones = at[:, :, 1:] - at[:, :, :2]
+        spans = length(bones)
+        directions, goal = bones / (spans[..., None] + 1e-12), goals - at[:, :, 0]
+        reach, aim = unit(at[:, :, 2] - at[:, :, 0]), unit(goal)
 
-        bend = cross(directions[:, 0], directions[:, 1])
-        hinge = apply(facing[:, 0], self._hinges)
-        normal = bend + hinge * np.maximum(_STRAIGHT - length(bend)[..., None], 0) * 2
-        swung = quaternions.rotate(quaternions.between(reach, goal), normal)
-        if poles is not None:
-            pointed = np.nan_to_num(cross(poles - root, unit(goal)) / spans[:, 0, :, None])
-            swung = unit(swung) * _STRAIGHT / 2 + pointed * dot(pointed, pointed) ** 0.5 * 4
-        swung = unit(across(swung, unit(goal)))
-        folded = np.stack(fold(spans[:, 0], spans[:, 1], goal, swung), axis=1)
-        changes = (
-            transforms.axes(folded, swung[:, None])
-            @ transforms.axes(directions, normal[:, None]).mT
+        # Only bend that agrees with the hinge counts, so that no limb folds backwards.
+        bend, hinge = (
+            cross(directions[:, :, 0], directions[:, :, 1]),
+            apply(turned[:, :, 0], _HINGES),
         )
+        normal = across(bend + hinge * np.maximum(_STRAIGHT - dot(bend, hinge), 0), reach)
+        # The least turn from the old reach to the new, as two reflections.
+        halfway = reach + aim
+        swung: Floats = normal - halfway * (
+            2 * dot(normal, halfway) / (dot(halfway, halfway) + 1e-9)
+        )
+        if poles is not None:
+            pointed = np.nan_to_num(cross(poles - at[:, :, 0], aim) / spans[..., :1])
+            swung = 0.1 * unit(swung) + 4 * pointed * np.sqrt(dot(pointed, pointed))
+        hinged = unit(across(swung, aim))
+        folded = fold(spans, goal, hinged, self._softness)
 
-        ends = turns @ self._end_rest
-        changes[:, 1] = self._roll(folded[:, 1], ends, changes[:, 1] @ facing[:, 2]) @ changes[:, 1]
-        new, parents = facing[:, :3], facing[:, 3:]
-        new[:, :2], new[:, 2] = changes @ new[:, :2], ends
-        parents[:, 1:] = changes @ parents[:, 1:]
-        solved = quaternions.from_matrix(parents.mT @ new)
-        if (weights < 1).any():
-            solved = quaternions.slerp(
-                pose.rotations[:, self.bones], solved, weights[:, None, :, None]
-            )
-        pose.rotations[:, self.bones] = solved
+        frames = transforms.axes(
+            np.array([folded, directions]), np.array([hinged, normal])[..., None, :]
+        )
+        changes = np.empty(turned.shape)
+        changes[:, :, :2], changes[:, :, 2] = frames[0] @ frames[1].mT, turns @ turned[:, :, 2].mT
+        if self._twists:
+            twist = self._twist(folded[:, :, 1], changes[:, :, 2] @ changes[:, :, 1].mT)
+            changes[:, :, 1] = twist @ changes[:, :, 1]
+        changes = changes.reshape(-1, 12, 3, 3).take(self._leaders, axis=1)
+        posture.turns[:, self._members] = changes @ posture.turns.take(self._members, axis=1)
 
-    def _roll(self, axis: Floats, wanted: Floats, carried: Floats) -> Floats:
-        """The forearm's part of the hand's twist: some, so the wrist's skin holds, or all of it."""
-        twist = quaternions.from_matrix(wanted @ carried.mT)
+    def _twist(self, axis: Floats, at_wrist: Floats) -> Floats:
+        """The forearm's part of a turn at the wrist: all of it, where there is no hand bone."""
+        twist = quaternions.from_matrix(at_wrist)
         angle = 2 * np.arctan2(dot(twist[..., 1:], axis)[..., 0], twist[..., 0])
-        angle = np.where(self._handless, angle, self._roll_share * np.sin(angle))
+        angle = np.where(self._handless, angle, self._twist_shares * np.sin(angle))
         return quaternions.to_matrix(quaternions.about(axis, angle))
-
-
-def aim(body: Humanoid, pose: Clip, world: Floats, bone: int, turns: Floats) -> None:
-    """Change one bone's rotation in `pose` so that it has turned by `turns` since the T-pose."""
-    parent = body.frame.parents[bone]
-    parents = transforms.orientations(world[:, parent]) if parent >= 0 else np.eye(3)
-    pose.rotations[:, bone] = quaternions.from_matrix(parents.mT @ turns @ body.upright[bone].T)

@@ -26,11 +26,14 @@ class TPose:
 
     pose: Clip
     to_body: Floats  # (4, 4), from the skeleton's space
+    hover: float  # of its feet above the floor; only a pose that was given may have any
 
 
-def find_tpose(skeleton: Skeleton, bones: BoneMap, samples: Clip, scene_origin: Floats) -> TPose:
+def find_tpose(
+    skeleton: Skeleton, bones: BoneMap, samples: Clip, scene_origin: Floats, given: Clip | None
+) -> TPose:
     """Start from the rest pose, or from the clips where that is no human pose, and straighten."""
-    rest, posed = to_world(skeleton, skeleton.rest), to_world(skeleton, samples)
+    rest, posed = to_world(skeleton, given or skeleton.rest), to_world(skeleton, samples)
     upright = _is_upright(bones, posed)
     if _is_on_all_fours(skeleton, bones, rest[0]):
         raise NotHumanoidError("This is not a humanoid: it stands on four legs")
@@ -42,11 +45,17 @@ def find_tpose(skeleton: Skeleton, bones: BoneMap, samples: Clip, scene_origin: 
         raise NotHumanoidError("This is not a humanoid: it does not stand upright on two legs")
     to_body = np.eye(4)
     to_body[:3, :3] = frame.T
-    world = _straightened(skeleton, bones, to_body @ start)
+    start = to_body @ start
+    world = start.copy() if given else _straightened(skeleton, bones, start)
     floor = _stand(bones, world, to_body @ posed[upright], float(frame[:, 2] @ scene_origin))
+    hover = float((start - world)[bones["hips"], 2, 3])
+    if given and abs(hover) < 0.25 * length(np.ptp(transforms.positions(start), axis=0)[1:]):
+        world = start  # the file's motion sets out from there
+    else:
+        hover = 0.0
     pose = from_world(skeleton, (to_body.T @ world)[None])
     to_body[:3, 3] = -np.append(world[bones["hips"], :2, 3], floor)
-    return TPose(pose, to_body)
+    return TPose(pose, to_body, hover)
 
 
 def _joints(bones: BoneMap, world: Floats, part: str) -> Floats:

@@ -45,3 +45,17 @@ def orientations(matrices: Floats) -> Floats:
 def relative(parents: Floats, children: Floats) -> Floats:
     """Children in their parents' space. Finite also for a parent that is hidden by scaling to 0."""
     return np.linalg.solve(parents + _NUDGE, children)
+
+
+def yawed(yaws: Floats) -> Floats:
+    """3x3 turns about the vertical."""
+    turns = np.zeros((*np.shape(yaws), 3, 3))
+    turns[..., 0, 0] = turns[..., 1, 1] = np.cos(yaws)
+    turns[..., 1, 0] = sine = np.sin(yaws)
+    turns[..., 0, 1], turns[..., 2, 2] = -sine, 1
+    return turns
+
+
+def yaw_of(turns: Floats) -> Floats:
+    """The turn about the vertical that is nearest each 3x3 rotation."""
+    return np.arctan2(turns[..., 1, 0] - turns[..., 0, 1], turns[..., 0, 0] + turns[..., 1, 1])

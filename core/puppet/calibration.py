@@ -6,14 +6,14 @@ import numpy as np
 
 from ..motion import quaternions, transforms
 from ..motion.arrays import Bools, Floats, apply
-from ..motion.bone_names import SIDES
 from ..motion.humanoid import Humanoid
 from ..motion.model import TRACKER_ROLES, Take
-from .performer import EYES_ABOVE, GRIP_BEYOND, JOINT_HEIGHTS, LEG, Performer
+from .performer import EYES_ABOVE, GRIP_BEYOND, JOINT_HEIGHTS, LEG, STANDARD_MOUNTS, Performer
 from .roles import CHEST, ELBOWS, FEET, HANDS, HEAD, WAIST, tracked_bones
 
 # How far from its joint a tracker can sit, in metres.
 _HAND_BEYOND, _HEAD_ABOVE, _HEAD_AHEAD = (-0.05, 0.14), (-0.06, 0.16), (-0.06, 0.14)
+_AGREE = 0.05
 _FLOOR_SLACK = 0.03  # at life size the performer's own feet keep above the floor
 
 
@@ -25,6 +25,9 @@ class Targets:
     positions: Floats  # (rows, roles, 3)
     turns: Floats  # (rows, roles, 3, 3), since the T-pose
     seen: Bools  # (rows, roles)
+
+    def __getitem__(self, rows: slice) -> "Targets":
+        return Targets(self.times[rows], self.positions[rows], self.turns[rows], self.seen[rows])
 
 
 class Calibration:
@@ -55,17 +58,14 @@ class Calibration:
             self.leg_scale = float(body.leg_length / (LEG * heights[HEAD]))
             torso_scale = (joints[HEAD, 2] - joints[WAIST, 2]) / (heights[HEAD] - heights[WAIST])
 
-        self._soles, self._lowest = _soles(body)
-        self._lowest -= _FLOOR_SLACK * life_size
+        soles = body.soles
+        self._soles = soles - soles[:, :1]
+        self._lowest = soles[..., 2] + min(body.hover, 0) - _FLOOR_SLACK * life_size
 
         self._map = self._linear_map(torso_scale if self.tracked[WAIST] else self.leg_scale)
         theirs = np.column_stack([np.linalg.solve(self._map, joints[:, :2]), heights])
         self._lift = joints - self._map @ theirs
-        shift = np.zeros(3)
-        if performer.posed:  # hands tell where the body stands, if the headset stays on the head
-            shift[:2] = (theirs - trackers)[HANDS, :2].mean(axis=0)
-            ahead = theirs[HEAD, 1] - trackers[HEAD, 1] - shift[1]
-            shift[1] += ahead - np.clip(ahead, *_HEAD_AHEAD)
+        shift = _stance(theirs - performer.positions) if performer.posed else np.zeros(3)
         self._from_room = performer.from_room.copy()
         self._from_room[:3, 3] += shift
         self._mounts = theirs - trackers - shift
@@ -97,7 +97,6 @@ class Calibration:
         poses[:, 1:] = _hold(poses[:, 1:], seen[:, 1:], self._held[1:])
         self._held = poses[-1].copy()
         joints[:, 1:] += joints[:, :1]
-        seen[:, HEAD] = True
         positions = self._map @ joints + self._lift
         # A long foot on a short leg tips further down than the leg lifts it.
         lowest = (self._lowest - apply(self._soles, turns[:, FEET, 2])).max(axis=-1)
@@ -105,11 +104,18 @@ class Calibration:
         return Targets(rows.times, positions, turns, seen)
 
 
-def _soles(body: Humanoid) -> tuple[Floats, Floats]:
-    """Each foot's ankle and toe in the T-pose: (2, 2, 3) from the ankle, and their heights."""
-    ankles = np.array([body.joint(f"{side}_foot") for side in SIDES])
-    points = np.stack([ankles, body.toes], axis=1)
-    return points - ankles[:, None], points[..., 2].copy()
+def _stance(gaps: Floats) -> Floats:
+    """Where the body stands, from each tracker's way to its joint, or NaN.
+
+    The hands tell; the headset and the middle of feet and waist are heard where they agree.
+    """
+    hands, head = gaps[HANDS].mean(axis=0), gaps[HEAD] + STANDARD_MOUNTS[HEAD]
+    across_only = np.array([gaps[FEET[0]], gaps[FEET[1]], gaps[WAIST]]) * (1, np.nan, 1)
+    across_only[:2] = across_only[:2].mean(axis=0)
+    opinions = np.vstack([hands, hands, head, across_only])
+    shift = np.nanmean(np.where(np.abs(opinions - hands) < _AGREE, opinions, np.nan), axis=0)
+    ahead = gaps[HEAD, 1] - shift[1]  # arms held forward or back must not take the headset along
+    return np.array([shift[0], shift[1] + ahead - np.clip(ahead, *_HEAD_AHEAD), 0])
 
 
 def _within(value: np.floating, limits: tuple[float, float]) -> bool:

@@ -1,16 +1,18 @@
 """The poses that a solver may draw on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..errors import SettingError
-from ..motion import picking, transforms
+from ..motion import picking
 from ..motion.arrays import Ints
 from ..motion.humanoid import Humanoid
 from ..motion.model import Clip
 from .settings import PuppetSettings
+
+_MOST_POSES = 8000
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Library:
     def __init__(
         self, body: Humanoid, clips: Sequence[LibraryClip], settings: PuppetSettings
     ) -> None:
+        if settings.solver == "guided":  # it can tell neighbouring frames apart
+            seconds = sum(len(each.clip) / each.clip.rate for each in clips)
+            settings = replace(settings, interval=max(1 / 30, seconds / _MOST_POSES), minima=False)
         picks = [_pick(body, each, settings) for each in clips]
         if not any(map(len, picks)):
             raise SettingError("The library is empty. Pick frames, or set Interval above 0")
@@ -35,7 +40,8 @@ class Library:
         self.poses = body.centred(
             Clip.joined([c[p] for c, p in zip(self.clips, picks, strict=True)])
         )
-        self.joints = transforms.positions(body.world(self.poses)).copy()
+        self.postures = body.posture(self.poses)
+        self.joints = body.joints(self.postures)
         self.clip_of = np.repeat(np.arange(len(clips)), [len(each) for each in picks])
         self.frame_of = np.concatenate(picks)
 
@@ -51,5 +57,5 @@ def _pick(body: Humanoid, source: LibraryClip, settings: PuppetSettings) -> Ints
     if settings.interval:
         picked[picking.evenly(len(clip), settings.interval * clip.rate)] = True
     if settings.minima:
-        picked[picking.speed_minima(transforms.positions(body.world(clip)), clip.rate)] = True
+        picked[picking.speed_minima(body.joints(body.posture(clip)), clip.rate)] = True
     return np.setdiff1d(np.flatnonzero(picked), source.barred).astype(int)

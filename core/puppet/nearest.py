@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from ..motion import transforms
 from ..motion.humanoid import Humanoid
-from ..motion.ik import Limbs, aim
+from ..motion.ik import Limbs
 from ..motion.model import Clip
+from ..motion.posture import Posture
 from .calibration import Targets
 from .library import Library
 from .roles import BENDS, ENDS, FEET, HEAD, WAIST, tracked_bones
@@ -21,21 +23,28 @@ class NearestSolver:
 
     def solve(self, targets: Targets) -> Clip:
         """The body's pose for each of the next rows."""
-        body, seen = self._body, targets.seen
-        found, slides, yaws = self._search(targets.positions, seen)
-        pose = body.moved(self._library.poses[found], slides, yaws)
+        body, seen = self._body, targets.seen.copy()
+        seen[:, HEAD] = True  # a lost head is held where it was
+        self.found, slides, yaws, self.distances = self._search(targets.positions, seen)
+        pose = body.moved(self._library.poses[self.found], slides, yaws)
+        centred = self._library.postures[self.found]
+        posture = Posture(transforms.yawed(yaws)[:, None] @ centred.turns, centred.offsets)
+        posture.offsets[:, 0] = pose.translations[:, 0]
         if (standing := seen[:, FEET].all(axis=1)).any():  # the library may hold no squat
-            above = (targets.positions[..., 2] - self._heights[found])[:, [HEAD, WAIST]]
-            pose.translations[:, 0, 2] += standing * np.where(
-                seen[:, WAIST], above[:, 1], above[:, 0]
+            above = targets.positions[..., 2] - self._heights[self.found]
+            posture.offsets[:, 0, 2] += standing * np.where(
+                seen[:, WAIST], above[:, WAIST], above[:, HEAD]
             )
-        world = body.world(pose)
+
+        joints, ends = body.joints(posture), self._limbs.bones[:, 2]
+        goals = np.where(seen[:, ENDS, None], targets.positions[:, ENDS], joints[:, ends])
+        turns = np.where(seen[:, ENDS, None, None], targets.turns[:, ENDS], posture.turns[:, ends])
         poles = None
         if seen[:, BENDS].any():
             poles = np.where(seen[:, BENDS, None], targets.positions[:, BENDS], np.nan)
-        goals, turns = targets.positions[:, ENDS], targets.turns[:, ENDS]
-        self._limbs.reach(pose, world, goals, turns, seen[:, ENDS] * 1.0, poles)
-        aim(body, pose, world, body.bones["head"], targets.turns[:, HEAD])
+        self._limbs.reach(posture, joints, goals, turns, poles)
+        posture.turns[:, body.bones["head"]] = targets.turns[:, HEAD]
+        pose = body.pose(posture, pose)
         if not self._half_life:
             return pose
         blended = [self._blend(time, pose[row : row + 1]) for row, time in enumerate(targets.times)]

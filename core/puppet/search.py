@@ -10,7 +10,7 @@ class PoseSearch:
 
     With the floor as the complex plane, a pose's joints a and centred targets t, the best turn is
     the angle of <a, t>, and what remains is |a|^2 - |sum a|^2 / k - 2 |<a, t>|, plus the squared
-    differences in height. Terms that are the same for every pose are left out.
+    differences in height. Terms that are the same for every pose are left until one is chosen.
     """
 
     def __init__(self, joints: Floats) -> None:
@@ -20,8 +20,8 @@ class PoseSearch:
             [(joints**2).sum(axis=-1), -2 * joints[..., 2]], axis=1
         ).T.copy()
 
-    def __call__(self, targets: Floats, seen: Bools) -> tuple[Ints, Complexes, Floats]:
-        """For (rows, roles, 3) targets: each row's pose, its slide, and its turn before that."""
+    def __call__(self, targets: Floats, seen: Bools) -> tuple[Ints, Complexes, Floats, Floats]:
+        """For (rows, roles, 3) targets: the pose, its slide, its turn before that, and its miss."""
         weights = seen.astype(float)
         count = weights.sum(axis=1, keepdims=True)
         places = on_ground(targets) * weights
@@ -33,4 +33,6 @@ class PoseSearch:
         best = costs.argmin(axis=1)
         rows = np.arange(len(best))
         yaws = -np.angle(overlaps[rows, best])
-        return best, centres[:, 0] - np.exp(1j * yaws) * sums[rows, best] / count[:, 0], yaws
+        slides = centres[:, 0] - np.exp(1j * yaws) * sums[rows, best] / count[:, 0]
+        own = (weights * (np.abs(places - centres) ** 2 + targets[..., 2] ** 2)).sum(axis=1)
+        return best, slides, yaws, np.sqrt(np.abs(costs[rows, best] + own))

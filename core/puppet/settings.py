@@ -8,10 +8,19 @@ from ..settings import Settings, setting
 @dataclass(frozen=True)
 class PuppetSettings(Settings):
     solver: str = setting(
-        "nearest",
+        "guided",
         "Solver",
         "How the untracked parts of the body are found",
-        choices={"nearest": "The library pose that lies nearest the trackers"},
+        choices={
+            "nearest": "The library pose that lies nearest the trackers",
+            "guided": "Learn from the clips how the body moves with the trackers",
+        },
+    )
+    style: float = setting(
+        0.35,
+        "Style",
+        "0 follows the performer as closely as it can; 1 keeps to the animator's own frames",
+        limits=(0, 1),
     )
     interval: float = setting(
         0.1,

@@ -106,7 +106,7 @@ def test_the_result_can_be_inspected_and_pinned_for_puppet(walker):
     source = walker.animation_data.action
     worst = misses(walker, by="poses", poses=15).max(axis=(1, 2))
     assert result_on(walker).reduced.misses.worst.max() == pytest.approx(worst.max(), rel=0.05)
-    bpy.ops.posewright.worst_frame()
+    bpy.ops.posewright.jump(frame=result_on(walker).worst_frame)
     assert worst[bpy.context.scene.frame_current - 1] > 0.95 * worst.max()
     bpy.ops.posewright.pin_poses()
     assert tuple(picks_of(source)) == key_frames(walker.animation_data.action)

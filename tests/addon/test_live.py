@@ -63,6 +63,7 @@ def test_with_no_runtime_the_user_reads_why(sample, monkeypatch, tmp_path):
 
 
 def test_live_play_starts_from_head_height_and_takes_a_held_tpose(sample):
+    sample.posewright.puppet.solver = "nearest"
     rig, take = Rig(sample), sample_take()
     driver = BodyDriver(rig, finish(prepare(rig)), list(TRACKER_ROLES), None)
     rows = take[np.array([100] * 30 + [0] * 60)]

@@ -119,7 +119,7 @@ def test_another_take_can_calibrate(files, command, tmp_path):
     assert "T-pose" in command("puppet", *flags, "--calibration", tmp_path / "late.csv", fails=True)
 
 
-@pytest.mark.parametrize("solver", ["nearest"])
+@pytest.mark.parametrize("solver", ["nearest", "guided"])
 @pytest.mark.parametrize("take", ["squats1", "walking1"])
 def test_the_knight_neither_sinks_nor_does_the_splits(command, tmp_path, take, solver):
     flags = "--solver", solver, "--fps", 30, "--output", tmp_path / "out.blend"

@@ -1,11 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from posewright.addon.sample.figure import sample_body
 from posewright.addon.sample.motions import sample_clips
 from posewright.core.motion import picking, transforms
 from posewright.core.motion import quaternions as q
-from posewright.core.motion.arrays import length, unit
+from posewright.core.motion.arrays import unit
 from posewright.core.motion.ik import Limbs, fold
 from posewright.core.motion.kinematics import from_world, to_world
 from scipy.spatial.transform import Rotation
@@ -42,12 +43,13 @@ def test_world_matrices_give_back_the_clip():
 def reached(goals):
     body = sample_body()
     limbs, pose = Limbs(body), sample_clips()[1][np.full(len(goals), 40)]
-    roots = transforms.positions(body.world(pose))[:, limbs.bones[0]]
+    posture = body.posture(pose)
+    roots = body.joints(posture)[:, limbs.bones[:, 0]]
     turns = q.to_matrix(unit(np.random.default_rng(0).normal(size=(len(goals), 4, 4))))
-    limbs.reach(pose, body.world(pose), roots + goals, turns, np.ones((len(goals), 4)))
-    world = body.world(pose)
-    assert np.allclose(body.turns(world, limbs.bones[2]), turns, atol=1e-6)
-    return transforms.positions(world)[:, limbs.bones[2]] - roots
+    limbs.reach(posture, body.joints(posture), roots + goals, turns)
+    posture = body.posture(body.pose(posture, pose))
+    assert np.allclose(posture.turns[:, limbs.bones[:, 2]], turns, atol=1e-6)
+    return body.joints(posture)[:, limbs.bones[:, 2]] - roots
 
 
 @seeded
@@ -63,20 +65,24 @@ def test_limbs_point_at_goals_out_of_range():
 
 
 def test_folding_stays_finite_for_a_goal_at_the_root_and_for_no_length():
-    upper, lower = np.array([0.3, 0.0, 0.0]), np.array([0.3, 0.3, 0.0])
-    assert np.isfinite(fold(upper, lower, np.zeros((3, 3)), np.eye(3))).all()
+    spans = np.array([(0.3, 0.3), (0, 0.3), (0, 0)])
+    assert np.isfinite(fold(spans, np.zeros((3, 3)), np.eye(3))).all()
 
 
-def test_a_straight_knee_folds_forward():
+def test_a_soft_limb_straightens_without_a_snap():
+    goals = np.outer(np.linspace(0.9, 1.1, 201), (1, 0, 0))
+    bends = fold(np.full((201, 2), 0.5), goals, np.array([0.0, 0, 1]), softness=0.01)[:, 0, 1]
+    assert np.abs(np.diff(bends, 2)).max() < 5e-4
+
+
+@pytest.mark.parametrize("backwards", [0, 0.2])
+def test_a_straight_or_overstretched_knee_folds_forward(backwards):
     body = sample_body()
-    limbs, pose = Limbs(body), body.skeleton.rest.copy()
-    goals = transforms.positions(body.tpose)[limbs.bones[2]][None] + (0, 0, 0.3)
-    limbs.reach(
-        pose, body.world(pose), goals, np.tile(np.eye(3), (1, 4, 1, 1)), np.array([[0.0, 0, 1, 1]])
-    )
-    joints = transforms.positions(body.world(pose))[0]
-    assert (joints[limbs.bones[1, 2:], 1] < -0.2).all()
-    assert length(joints[limbs.bones[2, 0]] - body.joint("left_hand")) < 1e-6
+    limbs, posture = Limbs(body), body.still(1)[0]
+    posture.turns[:, limbs.bones[2:, 1]] = q.to_matrix(q.about(np.eye(3)[0], -backwards))
+    goals = transforms.positions(body.tpose)[limbs.bones[:, 2]][None] + (0, 0, 0.3)
+    limbs.reach(posture, body.joints(posture), goals, np.tile(np.eye(3), (1, 4, 1, 1)))
+    assert (body.joints(posture)[0, limbs.bones[2:, 1], 1] < -0.2).all()
 
 
 def test_speed_minima_are_the_turning_points():

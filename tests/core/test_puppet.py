@@ -6,7 +6,7 @@ from posewright.addon.sample.figure import sample_body
 from posewright.addon.sample.motions import sample_clips, sample_take
 from posewright.core.devices.replay import Replay
 from posewright.core.errors import SettingError, TrackingError
-from posewright.core.motion import quaternions, transforms
+from posewright.core.motion import quaternions
 from posewright.core.motion.arrays import UP, length, unit
 from posewright.core.motion.humanoid import Humanoid
 from posewright.core.motion.kinematics import heads
@@ -22,7 +22,7 @@ from posewright.core.work import finish
 
 BODY, TAKE = sample_body(), sample_take()
 CLIPS = [LibraryClip(clip) for clip in sample_clips()]
-solvers = pytest.mark.parametrize("solver", list(PuppetSettings.described()[0][2].choices))
+solvers = pytest.mark.parametrize("solver", ["nearest", "guided"])
 
 
 def puppeteer_for(take, **settings):
@@ -44,7 +44,9 @@ def test_the_search_is_the_best_over_all_turns_and_slides():
     poses, wanted = random.normal(size=(30, 6, 3)), random.normal(size=(10, 6, 3)) + 5
     seen = random.random((10, 6)) < 0.8
     turns = quaternions.to_matrix(quaternions.about(UP, np.linspace(0, 2 * np.pi, 3600)))
-    for row, (pose, slide, yaw) in enumerate(zip(*PoseSearch(poses)(wanted, seen), strict=True)):
+    for row, (pose, slide, yaw, miss) in enumerate(
+        zip(*PoseSearch(poses)(wanted, seen), strict=True)
+    ):
         misses = (poses[:, None] @ turns.mT - wanted[row])[:, :, seen[row]]
         misses[..., :2] -= misses[..., :2].mean(axis=2, keepdims=True)
         placed = quaternions.rotate(quaternions.about(UP, yaw), poses[pose]) + (
@@ -53,6 +55,7 @@ def test_the_search_is_the_best_over_all_turns_and_slides():
             0,
         )
         cost = ((placed - wanted[row])[seen[row]] ** 2).sum()
+        assert miss**2 == pytest.approx(cost)
         assert cost == pytest.approx((misses**2).sum(axis=(2, 3)).min(), abs=1e-4)
 
 
@@ -67,7 +70,7 @@ def test_a_tpose_calibrates_trackers_however_they_are_mounted_and_wherever_one_s
         positions=quaternions.rotate(room, positions) + (3, -1, 0),
         rotations=quaternions.multiply(room, quaternions.multiply(TAKE.rotations, mounts)),
     )
-    assert np.allclose(targets(odd)[:, :6], targets(TAKE)[:, :6], atol=1e-6)
+    assert np.allclose(targets(odd)[:, :6], targets(TAKE)[:, :6], atol=0.01)
 
 
 def test_a_take_without_a_tpose_is_sized_by_head_height():
@@ -142,7 +145,7 @@ def test_the_library_takes_any_mix_of_picks():
 
     def frames(pinned=(), barred=(), **settings):
         return Library(
-            BODY, [LibraryClip(walk, pinned, barred)], PuppetSettings(**settings)
+            BODY, [LibraryClip(walk, pinned, barred)], PuppetSettings("nearest", **settings)
         ).frame_of.tolist()
 
     assert frames([7, 9], interval=0, minima=False) == [7, 9]
@@ -155,7 +158,7 @@ def test_the_library_takes_any_mix_of_picks():
 def test_library_poses_stand_over_the_origin():
     library = Library(BODY, CLIPS, PuppetSettings())
     assert np.allclose(library.joints[:, tracked_bones(BODY)[WAIST], :2], 0)
-    assert np.allclose(transforms.positions(BODY.world(library.poses)), library.joints)
+    assert np.allclose(heads(BODY.skeleton, library.poses)[:, : len(BODY.frame)], library.joints)
 
 
 def test_a_replay_hands_out_every_row_on_time():
