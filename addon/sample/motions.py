@@ -73,7 +73,12 @@ def basic_clips() -> list[Clip]:
 
 def sample_take() -> Take:
     """Six trackers on a performer who holds a T-pose, waves, walks a curve and squats."""
-    body, clip = sample_body(), perform(_PERFORMANCE, "")
+    return take_of(perform(_PERFORMANCE, ""))
+
+
+def take_of(clip: Clip) -> Take:
+    """What six trackers would see of a clip of the sample body."""
+    body = sample_body()
     bones, posture = tracked_bones(body)[:6], body.posture(clip)
     turns = posture.turns[:, bones]
     mounts = np.vstack([STANDARD_MOUNTS, -0.12 * FORWARD, *[0.06 * FORWARD + 0.03 * UP] * 2])

@@ -13,6 +13,7 @@ _STEP_SECONDS = 0.32
 _CONTACT = (0.35, 0.6)  # the chances between which a foot goes from free to planted
 _TWIST = 0.6  # radians that a planted foot lags a turn before it pivots
 _GRIP_SECONDS = 0.035
+_BALANCE = 0.5
 
 
 @dataclass
@@ -45,12 +46,20 @@ class FootLock:
     def reset(self) -> None:
         self._feet = []
 
-    def hold(self, places: Complexes, yaws: Floats, contacts: Floats, steps: Floats) -> Floats:
+    def hold(
+        self, places: Complexes, yaws: Floats, contacts: Floats, centres: Complexes, steps: Floats
+    ) -> Floats:
         """From (rows, 2) goals and chances of contact: (rows, 2, 5) of the slide in x and y, lift,
-        turn, and how firmly the foot stands. `steps` are the seconds since the row before."""
+        turn, and how firmly the foot stands. `centres` are under the body's weight, and `steps`
+        are the seconds since the row before."""
         rows = []
-        for step, *goals in zip(
-            steps.tolist(), places.tolist(), yaws.tolist(), contacts.tolist(), strict=True
+        for step, centre, *goals in zip(
+            steps.tolist(),
+            centres.tolist(),
+            places.tolist(),
+            yaws.tolist(),
+            contacts.tolist(),
+            strict=True,
         ):
             if not self._feet:
                 self._feet = [
@@ -58,16 +67,26 @@ class FootLock:
                     for place, yaw, c in zip(*goals, strict=True)
                 ]
             feet = zip(self._feet, self._feet[::-1], *goals, strict=True)
-            rows.append([self._advance(step, *each) for each in feet])
+            rows.append([self._advance(step, centre, *each) for each in feet])
         return np.array(rows)
 
     def _advance(
-        self, step: float, foot: _Foot, other: _Foot, place: complex, yaw: float, chance: float
+        self,
+        step: float,
+        centre: complex,
+        foot: _Foot,
+        other: _Foot,
+        place: complex,
+        yaw: float,
+        chance: float,
     ) -> tuple[float, ...]:
         # The likelier it is that the foot is really planted, the more strain it bears.
         bearable = self._stray * (0.4 + 0.6 * min(chance, 1) ** 2)
+        # A foot that bears the body better where it is has less reason to move.
+        awkward = abs(place + foot.behind - centre) - abs(place - centre)
+        strain = abs(foot.behind) + _BALANCE * awkward
         waits = other.stepping < 0.85 or other.grip < 0.5
-        if foot.stepping >= 1 and foot.grip > 0.5 and abs(foot.behind) > bearable * (1 + waits):
+        if foot.stepping >= 1 and foot.grip > 0.5 and strain > bearable * (1 + waits):
             foot.stepping = 0.0
         foot.stepping = min(foot.stepping + step / _STEP_SECONDS, 1)
         arc = math.sin(math.pi * foot.stepping) ** 2

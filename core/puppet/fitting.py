@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..motion import quaternions, transforms
-from ..motion.arrays import UP, Floats, apply, cross, dot, length, on_ground
+from ..motion.arrays import UP, Complexes, Floats, apply, cross, dot, length, on_ground
 from ..motion.foot_lock import FootLock
 from ..motion.humanoid import Humanoid
 from ..motion.ik import Limbs
@@ -69,7 +69,10 @@ class Fitting:
         goals, end_turns = joints.take(self._ends, axis=1), posture.turns.take(self._ends, axis=1)
         held = trust[:, ENDS]
         if (held[:, 2:] < 1).any():
-            goals[:, 2:], end_turns[:, 2:] = self._plant(feet, end_turns[:, 2:], contacts, steps)
+            centres = on_ground(joints[:, 0] + joints[:, self._head]) / 2
+            goals[:, 2:], end_turns[:, 2:] = self._plant(
+                feet, end_turns[:, 2:], contacts, centres, steps
+            )
         else:
             self._lock.reset()
         goals += (positions[:, ENDS] - goals) * held[..., None]
@@ -104,12 +107,12 @@ class Fitting:
         return self._body.joints(posture)
 
     def _plant(
-        self, ankles: Floats, turns: Floats, contacts: Floats, steps: Floats
+        self, ankles: Floats, turns: Floats, contacts: Floats, centres: Complexes, steps: Floats
     ) -> tuple[Floats, Floats]:
         """Lock the balls of the feet, and keep ball and heel out of the floor."""
         soles = apply(turns[:, :, None], self._soles)
         balls = ankles + soles[:, :, 1]
-        held = self._lock.hold(on_ground(balls), transforms.yaw_of(turns), contacts, steps)
+        held = self._lock.hold(on_ground(balls), transforms.yaw_of(turns), contacts, centres, steps)
         clearance = (ankles[..., 2:] + soles[..., 2] - self._sole_heights).min(axis=2)
         balls[..., 2] -= np.minimum(clearance, clearance * held[..., 4])
         twist = transforms.yawed(held[..., 3])

@@ -17,7 +17,7 @@ class PuppetSettings(Settings):
         },
     )
     style: float = setting(
-        0.35,
+        0.7,
         "Style",
         "0 follows the performer as closely as it can; 1 keeps to the animator's own frames",
         limits=(0, 1),

@@ -13,7 +13,7 @@ from .sketch import HIPS, POINTS, Sketcher
 
 _LOYALTY = 0.85
 _POSE_LAG, _DETAIL_LAG = 0.12, 0.2  # seconds, of a change from one frame to another
-_UNLIKE = 0.55  # the distance at which a frame has little to say about a pose
+_UNLIKE = 0.8  # the distance at which a frame has little to say about a pose
 
 
 class Style:

@@ -1,12 +1,19 @@
 """The search beside the paper's least squares, and a live tick beside Blender's bare cost."""
 
+import time
+from functools import partial
+
 import bpy
 import numpy as np
+from cmu_measure import load_cmu
 from measure import DATA, QUATERNIUS, rig_of, seconds, timings
 from posewright.addon.jobs.puppet import load_performance, prepare
 from posewright.addon.live.body import BodyDriver
 from posewright.addon.scene.rig import gather
 from posewright.core.motion.model import TRACKER_ROLES
+from posewright.core.motion.retarget import retarget
+from posewright.core.puppet.library import LibraryClip
+from posewright.core.puppet.puppeteer import Puppeteer
 from posewright.core.puppet.roles import tracked_bones
 from posewright.core.puppet.search import PoseSearch
 from posewright.core.puppet.settings import PuppetSettings
@@ -41,10 +48,13 @@ def search(rig):
     print(f"Search of {len(poses)} poses: {fast * 1e3:.3f} ms, {slow / fast:.0f}x the paper's")
 
 
-def tick(rig, solver, count):
+def tick(rig, make, count):
     performance = load_performance(TAKE, trackers=list(TRACKER_ROLES[:count]))
-    puppeteer = finish(prepare(rig, PuppetSettings(solver=solver)))
+    began, puppeteer = time.perf_counter(), make()
     finish(puppeteer.calibrate(performance.performer))
+    built = time.perf_counter() - began
+    minutes = sum(len(clip) / clip.rate for clip in puppeteer.library.clips) / 60
+    baked = seconds(lambda: finish(puppeteer.bake(performance.take, 90, "")), 1)
     driver = BodyDriver(rig, puppeteer, list(TRACKER_ROLES), performance.performer)
     armature, take = rig.armature, performance.take
     sizes = {"location": 3, "rotation_quaternion": 4}
@@ -65,15 +75,24 @@ def tick(rig, solver, count):
 
     floor, ticks = np.median(timings(bare, range(1000))), timings(whole, range(len(take)))
     print(
-        f"Tick, {solver}, {count} trackers: {np.median(ticks) * 1e3:.2f} ms, "
+        f"{puppeteer.settings.solver}, {count} trackers, {minutes:.0f} min of clips: "
+        f"built in {built / minutes:.2f} s a minute; bakes at {take.times[-1] / baked:.0f}x real time; "
+        f"tick {np.median(ticks) * 1e3:.2f} ms, "
         f"{np.median(ticks) / floor:.1f}x the bare {floor * 1e3:.2f} ms; "
         f"99th percentile {np.percentile(ticks, 99) * 1e3:.2f} ms"
     )
 
 
 if __name__ == "__main__":
+    mocap = load_cmu()[1]
     quaternius = rig_of(QUATERNIUS)
     search(quaternius)
-    for name in PuppetSettings.described()[0][2].choices:
-        for trackers in (3, 6):
-            tick(quaternius, name, trackers)
+    body = finish(prepare(quaternius)).body
+    clips = [LibraryClip(retarget(each.clip, each.body, body)) for each in mocap]
+    for solver, copies, trackers in (
+        ("nearest", 1, 6),
+        ("guided", 1, 3),
+        ("guided", 1, 6),
+        ("guided", 10, 6),
+    ):
+        tick(quaternius, partial(Puppeteer, body, clips * copies, PuppetSettings(solver)), trackers)

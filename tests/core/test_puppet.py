@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -25,8 +26,13 @@ CLIPS = [LibraryClip(clip) for clip in sample_clips()]
 solvers = pytest.mark.parametrize("solver", ["nearest", "guided"])
 
 
+@cache
+def trained(**settings):
+    return Puppeteer(BODY, CLIPS, PuppetSettings(**settings))
+
+
 def puppeteer_for(take, **settings):
-    puppeteer = Puppeteer(BODY, CLIPS, PuppetSettings(**settings))
+    puppeteer = trained(**settings)
     finish(puppeteer.calibrate(find_performer(take)))
     return puppeteer
 
