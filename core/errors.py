@@ -26,4 +26,8 @@ class TrackingError(PosewrightError):
 
 
 class DeviceError(PosewrightError):
-    """A live source cannot start, or was lost."""
+    """A live source cannot start, or was lost. `offer` names one that would work instead."""
+
+    def __init__(self, message: str, offer: str = "") -> None:
+        super().__init__(message)
+        self.offer = offer

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.motion import quaternions
 from ...core.motion.arrays import FORWARD, UP, apply
 from ...core.motion.model import TRACKER_ROLES, Clip, Take
-from ...core.puppet.performer import STANDARD_AXES, STANDARD_MOUNTS
+from ...core.motion.mounts import STANDARD_AXES, STANDARD_MOUNTS
 from ...core.puppet.roles import tracked_bones
 from .figure import sample_body
 from .gait import Score, perform

@@ -1,4 +1,4 @@
-"""Head, controllers and Vive trackers from the system's OpenXR runtime, in a headless session.
+"""Head, controllers and body trackers from the system's OpenXR runtime, in a headless session.
 
 Importing this module loads pyopenxr, which takes a second and is missing on macOS.
 """
@@ -14,24 +14,19 @@ import numpy as np
 import xr
 
 from ..errors import DeviceError
-from ..formats.stage import from_stage
-from ..motion.model import TRACKER_ROLES, Take
+from ..formats.stage import frame_from_stage, from_stage
+from ..motion.arrays import Floats
+from ..motion.model import Take
+from .recentring import Recentring
+from .xr_actions import VIVE_TRACKERS, Actions
+from .xr_xdev import XDEV_SPACE, device_spaces
 
 _HEADLESS = "XR_MND_headless"
-_VIVE_TRACKERS = "XR_HTCX_vive_tracker_interaction"
 _CLOCK = (
     "XR_KHR_win32_convert_performance_counter_time"
     if sys.platform == "win32"
     else "XR_KHR_convert_timespec_time"
 )
-_CONTROLLERS = (
-    "khr/simple_controller",
-    "oculus/touch_controller",
-    "valve/index_controller",
-    "htc/vive_controller",
-)
-_HANDS = {"left_hand": "/user/hand/left", "right_hand": "/user/hand/right"}
-_BODY = {role: f"/user/vive_tracker_htcx/role/{role}" for role in TRACKER_ROLES[3:]}
 _LOCATED = xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_VALID_BIT
 _LOST = "The OpenXR runtime has stopped. Start it again, then press Start"
 _NOT_RUNNING = "The OpenXR runtime does not answer. Start SteamVR, Monado or WiVRn first"
@@ -50,7 +45,7 @@ class OpenXR:
 
     def __init__(self) -> None:
         self._instance: Any = None
-        self._running = False
+        self._running, self._recentring = False, Recentring()
         with self._guarded(_NOT_RUNNING):
             self._open()
 
@@ -70,76 +65,53 @@ class OpenXR:
         offered = {
             each.extension_name.decode() for each in xr.enumerate_instance_extension_properties()
         }
-        if missing := {_HEADLESS, _CLOCK} - offered:
-            raise DeviceError(
-                f"The active OpenXR runtime has no headless sessions (it lacks {min(missing)}). "
-                "Make SteamVR, Monado, WiVRn or VDXR the active runtime"
-            )
+        extensions = sorted({_HEADLESS, _CLOCK, VIVE_TRACKERS, XDEV_SPACE} & offered)
         application = xr.ApplicationInfo("Posewright", api_version=xr.Version(1, 0, 0))
-        extensions = sorted({_HEADLESS, _CLOCK, _VIVE_TRACKERS} & offered)
         self._instance = xr.create_instance(
             xr.InstanceCreateInfo(application_info=application, enabled_extension_names=extensions)
         )
         self.name: str = xr.get_instance_properties(self._instance).runtime_name.decode()
+        if {_HEADLESS, _CLOCK} - offered:
+            raise DeviceError(
+                f"The active runtime, {self.name}, has no headless sessions. It works through "
+                "Blender's own VR session",
+                offer="BLENDER_VR",
+            )
         system = xr.get_system(self._instance)
         self._session = xr.create_session(self._instance, xr.SessionCreateInfo(system_id=system))
         self._stage, head = (
             xr.create_reference_space(self._session, xr.ReferenceSpaceCreateInfo(kind))
             for kind in (xr.ReferenceSpaceType.STAGE, xr.ReferenceSpaceType.VIEW)
         )
-        profiles = dict.fromkeys(_CONTROLLERS, _HANDS)
-        if _VIVE_TRACKERS in offered:
-            profiles["htc/vive_tracker_htcx"] = _BODY
-        self._spaces = {"head": head} | self._bind(profiles)
+        self._actions = Actions(
+            self._instance, self._session, vive_trackers=VIVE_TRACKERS in offered
+        )
+        self._spaces = {"head": head} | self._actions.spaces
+        if XDEV_SPACE in offered:
+            with suppress(xr.FeatureUnsupportedError):
+                self._spaces |= device_spaces(self._instance, self._session)
         self._now = _runtime_clock(self._instance)
-
-    def _bind(self, profiles: dict[str, dict[str, str]]) -> dict[str, Any]:
-        """A grip pose action for each role, and its space."""
-        instance = self._instance
-        action_set = xr.create_action_set(instance, xr.ActionSetCreateInfo("puppet", "Puppet"))
-        actions = {}
-        for role in dict.fromkeys(role for devices in profiles.values() for role in devices):
-            info = xr.ActionCreateInfo(role, xr.ActionType.POSE_INPUT, localized_action_name=role)
-            actions[role] = xr.create_action(action_set, info)
-        for profile, devices in profiles.items():
-            bindings = [
-                xr.ActionSuggestedBinding(
-                    actions[role], xr.string_to_path(instance, f"{path}/input/grip/pose")
-                )
-                for role, path in devices.items()
-            ]
-            path = xr.string_to_path(instance, f"/interaction_profiles/{profile}")
-            with suppress(xr.PathUnsupportedError):  # a runtime need not know every controller
-                xr.suggest_interaction_profile_bindings(
-                    instance,
-                    xr.InteractionProfileSuggestedBinding(path, suggested_bindings=bindings),
-                )
-        xr.attach_session_action_sets(
-            self._session, xr.SessionActionSetsAttachInfo(action_sets=[action_set])
-        )
-        self._sync = xr.ActionsSyncInfo(
-            active_action_sets=[xr.ActiveActionSet(action_set, xr.NULL_PATH)]
-        )
-        return {
-            role: xr.create_action_space(self._session, xr.ActionSpaceCreateInfo(action))
-            for role, action in actions.items()
-        }
 
     def poll(self) -> Take | None:
         if self._instance is None:
             return None
-        poses = np.full((1, len(self._spaces), 7), np.nan)
+        poses, controls = np.full((1, len(self._spaces), 7), np.nan), None
         with self._guarded(_LOST):
             self._follow_state()
             now = self._now()
             if self._running:
-                with suppress(xr.SessionNotFocused):  # the head is tracked all the same
-                    xr.sync_actions(self._session, self._sync)
+                controls = self._actions.sync()[None]
                 for row, space in zip(poses[0], self._spaces.values(), strict=True):
                     found = xr.locate_space(space, self._stage, now)
                     if found.location_flags & _LOCATED == _LOCATED:
-                        row[[3, 4, 5, 6, 0, 1, 2]] = np.frombuffer(found.pose, dtype=np.float32)
-        return from_stage(tuple(self._spaces), np.array([now.value * 1e-9]), poses)
+                        row[:] = _numbers(found.pose)
+        times = np.array([now.value * 1e-9])
+        return self._recentring(from_stage(tuple(self._spaces), times, poses, controls))
+
+    def pulse(self) -> None:
+        if self._running:
+            with self._guarded(_LOST):
+                self._actions.pulse()
 
     def _follow_state(self) -> None:
         while True:
@@ -149,6 +121,8 @@ class OpenXR:
                 return
             if event.type == xr.StructureType.EVENT_DATA_INSTANCE_LOSS_PENDING:
                 raise DeviceError(_LOST)
+            if event.type == xr.StructureType.EVENT_DATA_REFERENCE_SPACE_CHANGE_PENDING:
+                self._recentre(xr.EventDataReferenceSpaceChangePending.from_buffer(event))
             if event.type != xr.StructureType.EVENT_DATA_SESSION_STATE_CHANGED:
                 continue
             state = xr.EventDataSessionStateChanged.from_buffer(event).state
@@ -162,11 +136,23 @@ class OpenXR:
             elif state in (xr.SessionState.LOSS_PENDING, xr.SessionState.EXITING):
                 raise DeviceError(_LOST)
 
+    def _recentre(self, change: Any) -> None:
+        if change.reference_space_type == xr.ReferenceSpaceType.STAGE:
+            origin = frame_from_stage(_numbers(change.pose_in_previous_space))
+            self._recentring.expect(
+                change.change_time * 1e-9, origin if change.pose_valid else None
+            )
+
     def close(self) -> None:
         instance, self._instance = self._instance, None
         if instance is not None:
             with suppress(xr.XrException):  # the runtime may be gone already
                 xr.destroy_instance(instance)  # and with it the session, spaces and actions
+
+
+def _numbers(pose: Any) -> Floats:
+    """Position, then quaternion xyzw."""
+    return np.frombuffer(pose, dtype=np.float32)[[4, 5, 6, 0, 1, 2, 3]].astype(float)
 
 
 def _runtime_clock(instance: Any) -> Callable[[], Any]:

@@ -33,5 +33,8 @@ class Replay:
             self._start = now - times[self._next - 1]
         return self._take[first : self._next]
 
+    def pulse(self) -> None:
+        """A recording has no one to tell."""
+
     def close(self) -> None:
         self._next = len(self._take)

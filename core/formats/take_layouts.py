@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import FileError
 from ..motion.arrays import Floats
-from ..motion.model import TRACKER_ROLES
+from ..motion.model import CONTROLS, TRACKER_ROLES
 from .table import Table
 
 TELLTALE = r"\w+_(px|pos_x)|rawposx"
@@ -36,6 +36,7 @@ class Recording:
     axes: str  # "right" or "left" handed, or "auto" where the layout leaves it open
     unknown: list[str]  # devices with no role
     cut_short: bool
+    controls: Floats | None = None
 
 
 def read_recording(table: Table) -> Recording:
@@ -63,7 +64,12 @@ def _row_per_frame(table: Table) -> Recording:
     kept = slice(-1 if cut else None)
     unknown = [device for device in devices if device not in known]
     axes = "auto" if parts == _LONG_PARTS else "left" if "left" in known else "right"
-    return Recording(roles, times[kept], poses[kept], axes, unknown, table.cut_short or cut)
+    controls = None
+    if given := [name for name in CONTROLS if name in table.header]:
+        controls = np.zeros((len(times), len(CONTROLS)))[kept]
+        controls[:, [CONTROLS.index(name) for name in given]] = table.numbers(given)[kept]
+    cut_short = table.cut_short or cut
+    return Recording(roles, times[kept], poses[kept], axes, unknown, cut_short, controls)
 
 
 def _ends_within_a_number(poses: Floats) -> bool:

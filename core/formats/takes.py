@@ -8,15 +8,14 @@ import numpy as np
 from ..errors import FileError
 from ..motion import quaternions
 from ..motion.arrays import Floats, dot
-from ..motion.model import Take
+from ..motion.model import CONTROLS, Take
 from ..settings import Settings, setting
-from .stage import from_stage, to_stage
+from .stage import FLIP_Z, from_stage, to_stage
 from .table import read_table
 from .take_layouts import PARTS, TELLTALE, Recording, read_recording
 
 MOST_SECONDS = 4 * 3600
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-_FLIP_Z = np.array([1, 1, -1, -1, -1, 1, 1])
 
 
 @dataclass(frozen=True)
@@ -57,18 +56,34 @@ def read_take(path: Path, settings: TakeSettings) -> tuple[Take, list[str]]:
     times = _seconds(path, recording, settings, notes)
     poses = recording.poses.copy()
     poses[..., :3] *= _metres(path, recording, settings, notes)
-    take = from_stage(recording.roles, times, poses)
+    take = from_stage(recording.roles, times, poses, recording.controls)
     if _is_left_handed(path, recording, take, settings):
         notes.append(f"{path.name} was read as left-handed")
-        take = from_stage(recording.roles, times, poses * _FLIP_Z)
+        take = from_stage(recording.roles, times, poses * FLIP_Z, recording.controls)
     return take[np.append(np.diff(times) > 0, True)], notes  # of rows with one time, the newest
 
 
 def write_take(path: Path, take: Take) -> None:
-    header = ["time", *(f"{role}_{part}" for role in take.roles for part in PARTS)]
-    rows = np.column_stack([take.times, to_stage(take).reshape(len(take), -1)])
-    lines = [",".join(f"{cell:.6f}" for cell in row).replace("nan", "") for row in rows.tolist()]
-    path.write_text("\n".join([",".join(header), *lines, ""]), encoding="utf-8")
+    path.write_text(take_header(take) + take_lines(take), encoding="utf-8")
+
+
+def take_header(take: Take) -> str:
+    controls = () if take.controls is None else CONTROLS
+    poses = (f"{role}_{part}" for role in take.roles for part in PARTS)
+    return ",".join(["time", *controls, *poses]) + "\n"
+
+
+def take_lines(take: Take) -> str:
+    """Poses come last, so that a row that was cut short shows in its last quaternion."""
+    controls = () if take.controls is None else [take.controls]
+    rows = np.column_stack([take.times, *controls, to_stage(take).reshape(len(take), -1)])
+    text = "".join(",".join(f"{cell:.6f}" for cell in row) + "\n" for row in rows.tolist())
+    return text.replace("nan", "").replace(",0.000000,", ",0,")
+
+
+def tpose_path(take: Path) -> Path:
+    """Where a recorded take's calibration is kept."""
+    return take.with_suffix(".tpose.csv")
 
 
 def _seconds(path: Path, recording: Recording, settings: TakeSettings, notes: list[str]) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import quaternions, transforms
-from .arrays import UP, Floats, cross, length, unit
+from .arrays import UP, cross, length, unit
 from .bone_names import SIDES, BoneNames
 from .humanoid import Humanoid
 from .model import Clip
@@ -37,20 +37,22 @@ def fingers(body: Humanoid, side: str) -> list[list[int]]:
     )
 
 
-def _is_thumb(body: Humanoid, chains: list[list[int]], index: int) -> bool:
-    name = body.skeleton.names[chains[index][0]].lower()
-    return "thumb" in name or (index == 0 and len(chains) == 5)
+def named_fingers(body: Humanoid, side: str) -> dict[str, list[int]]:
+    chains = fingers(body, side)
+    has_thumb = len(chains) >= 5 or any(
+        "thumb" in body.skeleton.names[c[0]].lower() for c in chains
+    )
+    names = ("thumb", "index", "middle", "ring", "little")[0 if has_thumb else 1 :]
+    return dict(zip(names, chains, strict=False))
 
 
-def curl(body: Humanoid, clip: Clip, side: str, amounts: Floats | float = _RELAXED) -> None:
+def curl(body: Humanoid, clip: Clip, side: str, amount: float = _RELAXED) -> None:
     """Set one hand's fingers in the clip, from 0 for the T-pose to 1 for a fist."""
-    at, chains = transforms.positions(body.tpose), fingers(body, side)
-    for index, chain in enumerate(chains):
+    at = transforms.positions(body.tpose)
+    for name, chain in named_fingers(body, side).items():
         axis = unit(cross(at[chain[-1]] - at[chain[0]], -UP))
         axes = axis @ transforms.orientations(body.tpose[chain])  # in each bone's own space
-        angles = np.multiply.outer(amounts, _FIST[: len(chain)]) * (
-            0.4 if _is_thumb(body, chains, index) else 1
-        )
+        angles = amount * _FIST[: len(chain)] * (0.4 if name == "thumb" else 1)
         bend = quaternions.about(axes, angles)
         clip.rotations[:, chain] = quaternions.multiply(
             body.skeleton.rest.rotations[:, chain], bend

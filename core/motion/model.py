@@ -14,6 +14,11 @@ TRACKER_ROLES = (
     *("head", "left_hand", "right_hand", "waist", "left_foot", "right_foot"),
     *("chest", "left_elbow", "right_elbow", "left_knee", "right_knee"),
 )
+_ON_EACH_HAND = ("trigger", "grip", "stick_x", "stick_y", "primary", "secondary")
+CONTROLS = (  # 0 to 1; a stick -1 to 1, positive to the right and ahead
+    *(f"{side}_{control}" for side in ("left", "right") for control in _ON_EACH_HAND),
+    *("key_1", "key_2", "key_3", "key_4"),
+)
 
 
 def _neighbours(times: Floats, wanted: Floats) -> tuple[Ints, Ints, Floats]:
@@ -174,12 +179,30 @@ class Take:
     times: Floats  # (rows,), rising
     positions: Floats  # (rows, roles, 3)
     rotations: Floats  # (rows, roles, 4)
+    controls: Floats | None = None  # (rows, CONTROLS)
+
+    @classmethod
+    def joined(cls, takes: Sequence["Take"]) -> "Take":
+        """The rows one after another, with every role that any of them has."""
+        if len(takes) == 1:
+            return takes[0]
+        roles = tuple(dict.fromkeys(role for take in takes for role in take.roles))
+        alike = [take.with_roles(roles) for take in takes]
+        parts = ((each.times, each.positions, each.rotations, each.pressed) for each in alike)
+        return cls(roles, *(np.concatenate(part) for part in zip(*parts, strict=True)))
+
+    @property
+    def pressed(self) -> Floats:
+        """The controls, all at rest if the take has none."""
+        return np.zeros((len(self), len(CONTROLS))) if self.controls is None else self.controls
 
     def __len__(self) -> int:
         return len(self.times)
 
     def __getitem__(self, rows: slice | Ints | Bools) -> "Take":
-        return Take(self.roles, self.times[rows], self.positions[rows], self.rotations[rows])
+        poses = self.positions[rows], self.rotations[rows]
+        controls = None if self.controls is None else self.controls[rows]
+        return Take(self.roles, self.times[rows], *poses, controls)
 
     @property
     def seen(self) -> Bools:
@@ -199,14 +222,23 @@ class Take:
         columns = [self.roles.index(role) if role in self.roles else 0 for role in roles]
         gaps = np.array([[0.0 if role in self.roles else np.nan] for role in roles])
         poses = self.positions[:, columns] + gaps, self.rotations[:, columns] + gaps
-        return Take(tuple(roles), self.times, *poses)
+        return Take(tuple(roles), self.times, *poses, self.controls)
+
+    def moved(self, matrix: Floats) -> "Take":
+        """Every pose under one rigid 4x4 transform."""
+        return replace(
+            self,
+            positions=self.positions @ matrix[:3, :3].T + matrix[:3, 3],
+            rotations=quaternions.multiply(quaternions.from_matrix(matrix[:3, :3]), self.rotations),
+        )
 
     def at(self, times: Floats) -> "Take":
         """The poses at other times. Next to a gap is a gap."""
         before, after, share = _neighbours(self.times, times)
         positions = self.positions[before] * (1 - share) + self.positions[after] * share
         rotations = quaternions.slerp(self.rotations[before], self.rotations[after], share)
-        return Take(self.roles, times, positions, rotations)
+        controls = None if self.controls is None else self.controls[before]
+        return Take(self.roles, times, positions, rotations, controls)
 
     def resampled(self, rate: float) -> "Take":
         """One row a frame, from the first row on."""

@@ -8,7 +8,8 @@ from ..motion import quaternions, transforms
 from ..motion.arrays import Bools, Floats, apply
 from ..motion.humanoid import Humanoid
 from ..motion.model import TRACKER_ROLES, Take
-from .performer import EYES_ABOVE, GRIP_BEYOND, JOINT_HEIGHTS, LEG, STANDARD_MOUNTS, Performer
+from ..motion.mounts import EYES_ABOVE, GRIP_BEYOND, STANDARD_MOUNTS
+from .performer import JOINT_HEIGHTS, LEG, Performer
 from .roles import CHEST, ELBOWS, FEET, HANDS, HEAD, WAIST, tracked_bones
 
 # How far from its joint a tracker can sit, in metres.

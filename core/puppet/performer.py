@@ -6,20 +6,14 @@ import numpy as np
 
 from ..errors import TrackingError
 from ..motion import quaternions, transforms
-from ..motion.arrays import FORWARD, LEFT, UP, Bools, Floats, length, off_ground, on_ground
+from ..motion.arrays import UP, Bools, Floats, length, off_ground, on_ground
 from ..motion.model import TRACKER_ROLES, Take
+from ..motion.mounts import EYES_ABOVE, GRIP_BEYOND, STANDARD_AXES, STANDARD_MOUNTS
 from .roles import BENDS, CHEST, ELBOWS, FEET, HANDS, HEAD, KNEES, WAIST
 
 # An average adult, in heights of the head joint.
 HALF_SPAN, LEG = 0.435, 0.53
 JOINT_HEIGHTS = np.array([1, 0.9, 0.9, 0.6, 0.05, 0.05, 0.8, 0.9, 0.9, 0.31, 0.31])
-
-# From the joint to a headset and to the grip of each hand, in metres, in a T-pose.
-EYES_AHEAD, EYES_ABOVE, GRIP_BEYOND = 0.09, 0.06, 0.08
-STANDARD_MOUNTS = np.array(
-    [EYES_AHEAD * FORWARD + EYES_ABOVE * UP, GRIP_BEYOND * LEFT, -GRIP_BEYOND * LEFT]
-)
-STANDARD_AXES = quaternions.from_matrix(transforms.axes(np.array([UP, -LEFT, LEFT]), -FORWARD))
 
 _LOWEST_HEAD = 1.35  # without a T-pose, a head that stays lower is taken to sit or crouch
 _ROOM_SNAP = np.radians(4)  # less than hands can tell; people line up with their room
@@ -70,6 +64,15 @@ def find_performer(take: Take) -> Performer:
         return _posed(row)
     heights = take.with_roles(["head"]).positions[:, 0, 2]
     return _estimated(row, float(np.nanpercentile(heights, 90)))
+
+
+def brought_to(tpose: Take, row: Take) -> Take:
+    """An earlier T-pose, as if it were held where the head is in this row, facing its way."""
+    then, now = (each.with_roles(["head"]) for each in (tpose, row))
+    look = quaternions.multiply(now.rotations[0, 0], quaternions.inverse(then.rotations[0, 0]))
+    turn = quaternions.about(UP, 2 * np.arctan2(look[3], look[0]))
+    shift = now.positions[0, 0] - quaternions.rotate(turn, then.positions[0, 0])
+    return tpose.moved(transforms.compose(shift * (1, 1, 0), turn))
 
 
 def _facing_forward(

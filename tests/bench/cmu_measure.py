@@ -11,7 +11,7 @@ from posewright.core.motion.arrays import apply, length, unit
 from posewright.core.motion.humanoid import Humanoid
 from posewright.core.motion.kinematics import heads
 from posewright.core.motion.model import TRACKER_ROLES, Clip, Take
-from posewright.core.puppet.performer import STANDARD_MOUNTS
+from posewright.core.motion.mounts import STANDARD_MOUNTS
 from posewright.core.puppet.roles import tracked_bones
 from posewright.core.work import finish
 

@@ -11,11 +11,12 @@ from posewright.core.motion.arrays import LEFT, UP, cross, dot, length
 from posewright.core.motion.humanoid import Humanoid
 from posewright.core.motion.ik import Limbs
 from posewright.core.motion.model import TRACKER_ROLES, Clip
+from posewright.core.motion.mounts import STANDARD_MOUNTS
 from posewright.core.motion.retarget import retarget
 from posewright.core.puppet.calibration import Calibration
 from posewright.core.puppet.fitting import Fitting
 from posewright.core.puppet.library import LibraryClip
-from posewright.core.puppet.performer import STANDARD_MOUNTS, find_performer
+from posewright.core.puppet.performer import find_performer
 from posewright.core.puppet.puppeteer import Puppeteer
 from posewright.core.puppet.settings import PuppetSettings
 from posewright.core.work import finish
