@@ -8,13 +8,15 @@ def register() -> None:
 
     from . import operators, panels
     from .addon.cli import main
-    from .addon.settings import stored
-    from .panels import timeline
+    from .addon.settings import stored, takes
+    from .panels import overlay, timeline
 
     stored.register()
+    takes.register()
     for each in (*operators.CLASSES, *panels.CLASSES):
         bpy.utils.register_class(each)
     timeline.register()
+    overlay.register()
     _commands.append(bpy.utils.register_cli_command("posewright", main))
 
 
@@ -24,14 +26,16 @@ def unregister() -> None:
     from . import operators, panels
     from .addon.jobs import keys
     from .addon.live import session
-    from .addon.settings import stored
-    from .panels import error_plot, timeline
+    from .addon.settings import stored, takes
+    from .panels import error_plot, overlay, timeline
 
-    session.stop()
+    session.abandon()
     keys.forget()
     bpy.utils.unregister_cli_command(_commands.pop())
+    overlay.unregister()
     timeline.unregister()
     error_plot.unregister()
     for each in reversed((*operators.CLASSES, *panels.CLASSES)):
         bpy.utils.unregister_class(each)
+    takes.unregister()
     stored.unregister()

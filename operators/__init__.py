@@ -1,5 +1,12 @@
 """Buttons: each gathers settings, calls one job and reports."""
 
-from . import character, keys, picks, puppet
+from . import character, keys, live, picks, puppet, takes
 
-CLASSES = (*character.CLASSES, *picks.CLASSES, *puppet.CLASSES, *keys.CLASSES)
+CLASSES = (
+    *character.CLASSES,
+    *picks.CLASSES,
+    *live.CLASSES,
+    *puppet.CLASSES,
+    *takes.CLASSES,
+    *keys.CLASSES,
+)

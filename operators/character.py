@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.jobs.character import map_bones
+from ..addon.jobs.character import load_preset, map_bones, save_preset
 from ..addon.jobs.outcome import Outcome
 from ..addon.jobs.retarget import Borrowed, add_clips
 from ..addon.jobs.sample import add_sample
@@ -14,7 +14,7 @@ from ..addon.scene.importing import SUFFIXES
 from ..addon.settings.stored import action_setup
 from ..core.motion.bone_map import PARTS
 from ..core.work import Work
-from .job import Button, JobButton
+from .job import Button, FileButton, JobButton
 from .selection import character
 
 
@@ -108,7 +108,34 @@ class POSEWRIGHT_OT_show_action(Button):
         return {"FINISHED"}
 
 
+class POSEWRIGHT_OT_save_preset(FileButton):
+    """Save the bone map, Puppet's settings and calibration, and the choices on each action"""
+
+    bl_idname = "posewright.save_preset"
+    bl_label = "Save Preset"
+    tool = "character"
+    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
+    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+
+    def act(self, context: Any) -> Outcome:
+        return save_preset(character(context), Path(bpy.path.ensure_ext(str(self.path), ".json")))
+
+
+class POSEWRIGHT_OT_load_preset(FileButton):
+    """Take the bone map, Puppet's settings and the choices on actions from a saved preset"""
+
+    bl_idname = "posewright.load_preset"
+    bl_label = "Load Preset"
+    tool = "character"
+    filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
+
+    def act(self, context: Any) -> Outcome:
+        return load_preset(character(context), self.path)
+
+
 CLASSES = (
+    POSEWRIGHT_OT_save_preset,
+    POSEWRIGHT_OT_load_preset,
     POSEWRIGHT_OT_add_sample,
     POSEWRIGHT_OT_map_bones,
     POSEWRIGHT_OT_clear_bones,

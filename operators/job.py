@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -13,12 +14,14 @@ from .selection import why_no_character
 
 _SLICE_SECONDS = 0.1
 last_words: dict[str, tuple[str, list[str]]] = {}  # by tool: an icon, and lines for its panel
+offers: dict[str, str] = {}  # by tool: a source that would work where the last one failed
 
 
 class Button(bpy.types.Operator):
-    """Greyed out, with the reason, while `obstacle` gives one."""
+    """Greyed out, with the reason, while `obstacle` gives one. A quick one has only to `act`."""
 
     bl_options = {"REGISTER", "UNDO"}
+    tool = ""  # whose panel shows its errors and notes
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -30,16 +33,60 @@ class Button(bpy.types.Operator):
             cls.poll_message_set(reason)
         return not reason
 
+    def act(self, context: Any) -> Outcome | None:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> Any:
+        return self.attempt(context, lambda: self.succeed(context, self.act(context)))
+
+    def attempt(self, context: bpy.types.Context, step: Callable[[], set[str]]) -> set[str]:
+        """The one place where an error becomes a report."""
+        result = {"CANCELLED"}
+        try:
+            result = step()
+        except PosewrightError as error:
+            last_words[self.tool] = "ERROR", [str(error)]
+            offers[self.tool] = getattr(error, "offer", "")
+            self.report({"ERROR"}, str(error))
+        finally:
+            if result & {"FINISHED", "CANCELLED"}:
+                self.cancel(context)
+        return result
+
+    def succeed(self, context: bpy.types.Context, outcome: Outcome | None) -> set[str]:
+        offers.pop(self.tool, None)
+        if outcome:
+            last_words[self.tool] = "INFO", outcome.notes
+            self.report({"INFO"}, outcome.summary)
+        return {"FINISHED"}
+
+    def cancel(self, context: Any) -> None:
+        redraw_sidebars(context)
+
+
+class FileButton(Button):
+    """Asks for a file first."""
+
+    bl_options = {"UNDO"}
+    filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+    @property
+    def path(self) -> Path:
+        return Path(bpy.path.abspath(self.filepath))
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
 
 class JobButton(Button):
     bl_options = {"UNDO"}
-    tool = ""
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> Any:
-        return self.attempt(context, lambda: self.succeed(context, finish(self.job(context))))
+    def act(self, context: Any) -> Outcome:
+        return finish(self.job(context))
 
     def invoke(self, context: Any, event: Any) -> Any:
         def begin() -> set[str]:
@@ -78,24 +125,6 @@ class JobButton(Button):
 
         context.workspace.status_text_set(draw)
         return {"RUNNING_MODAL"}
-
-    def attempt(self, context: bpy.types.Context, step: Callable[[], set[str]]) -> set[str]:
-        """The one place where an error becomes a report."""
-        result = {"CANCELLED"}
-        try:
-            result = step()
-        except PosewrightError as error:
-            last_words[self.tool] = "ERROR", [str(error)]
-            self.report({"ERROR"}, str(error))
-        finally:
-            if result & {"FINISHED", "CANCELLED"}:
-                self.cancel(context)
-        return result
-
-    def succeed(self, context: bpy.types.Context, outcome: Outcome) -> set[str]:
-        last_words[self.tool] = "INFO", outcome.notes
-        self.report({"INFO"}, outcome.summary)
-        return {"FINISHED"}
 
     def cancel(self, context: Any) -> None:
         """Blender also calls this when a file is loaded or the window closes."""

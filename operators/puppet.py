@@ -1,6 +1,5 @@
 """Buttons of the Puppet panel."""
 
-import time
 from typing import Any
 
 import bpy
@@ -10,100 +9,64 @@ from ..addon.jobs.outcome import Outcome
 from ..addon.jobs.puppet import bake, stored_performance
 from ..addon.live import session
 from ..core.work import Work
-from .job import Button, JobButton, redraw_sidebars
+from .job import Button, JobButton
+from .live import LiveButton
 from .selection import character, why_no_character
-
-_TICK_SECONDS = 1 / 90
-_REDRAW_SECONDS = 0.25
 
 
 def _why_not_ready(context: bpy.types.Context) -> str:
     if reason := why_no_character(context):
         return reason
     setup = character(context).posewright.puppet
-    if session.current:
+    if "puppet" in session.links:
         return "Stop Puppet first"
     return "Choose a take file first" if setup.source == "TAKE" and not setup.take else ""
 
 
-class POSEWRIGHT_OT_start(JobButton):
+class POSEWRIGHT_OT_start(LiveButton):
     """Drive the character from the trackers until you press Stop or Esc"""
 
     bl_idname = "posewright.start"
     bl_label = "Start"
-    bl_options = set()
     tool = "puppet"
-    _session: session.Session | None = None
-    _drawn = 0.0
+    source: bpy.props.StringProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return "Live play needs a window" if bpy.app.background else _why_not_ready(context)
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
+        if self.source:
+            character(context).posewright.puppet.source = self.source
         return start_puppet(character(context))
 
-    def succeed(self, context: bpy.types.Context, outcome: Outcome) -> set[str]:
-        """Stay modal, and from here on let the user's events through."""
-        super().succeed(context, outcome)
-        was_modal = hasattr(self, "_timer")
-        super().cancel(context)
-        self._session = session.current
-        self.listen(context, _TICK_SECONDS, join=not was_modal)
-        return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> Any:
-        if self._session is None:
-            return super().modal(context, event)
-        if session.current is not self._session or (event.type, event.value) == ("ESC", "PRESS"):
-            self.cancel(context)
-            return {"FINISHED"} if event.type == "ESC" else {"FINISHED", "PASS_THROUGH"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        return self.attempt(context, lambda: self._tick(context))
+class POSEWRIGHT_OT_calibrate(Button):
+    """Calibrate from the next T-pose that you hold for a second, palms down. So does the left \
+controller's second button"""
 
-    def _tick(self, context: bpy.types.Context) -> set[str]:
-        session.tick()
-        if time.monotonic() - self._drawn > _REDRAW_SECONDS:
-            self._drawn = time.monotonic()
-            redraw_sidebars(context)
-        return {"PASS_THROUGH"}
-
-    def cancel(self, context: Any) -> None:
-        if self._session and session.current is self._session:
-            session.stop()
-        super().cancel(context)
-
-
-class _WhileLive(Button):
+    bl_idname = "posewright.calibrate"
+    bl_label = "Calibrate"
     bl_options = set()
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if session.current else "Puppet is not running"
+        if "puppet" not in session.links:
+            return "Puppet is not running"
+        return "End the take first" if session.recorder.is_busy else ""
+
+    def act(self, context: Any) -> None:
+        session.links["puppet"].driver.calibrate_again()
 
 
-class POSEWRIGHT_OT_stop(_WhileLive):
-    """Stop driving the character, and give it back its pose"""
+class POSEWRIGHT_OT_forget_calibration(Button):
+    """Forget the saved T-pose, as for another performer"""
 
-    bl_idname = "posewright.stop"
-    bl_label = "Stop"
+    bl_idname = "posewright.forget_calibration"
+    bl_label = "Forget"
 
-    def execute(self, context: Any) -> Any:
-        session.stop()
-        return {"FINISHED"}
-
-
-class POSEWRIGHT_OT_calibrate(_WhileLive):
-    """Calibrate again, from the next T-pose that you hold for a second with your palms down"""
-
-    bl_idname = "posewright.calibrate"
-    bl_label = "Calibrate"
-
-    def execute(self, context: Any) -> Any:
-        if session.current:
-            session.current.driver.wants_tpose = True
-        return {"FINISHED"}
+    def act(self, context: Any) -> None:
+        character(context).posewright.puppet.tpose = ""
 
 
 class POSEWRIGHT_OT_bake(JobButton):
@@ -117,11 +80,16 @@ class POSEWRIGHT_OT_bake(JobButton):
     def obstacle(cls, context: bpy.types.Context) -> str:
         if reason := _why_not_ready(context):
             return reason
-        live = character(context).posewright.puppet.source == "OPENXR"
+        live = character(context).posewright.puppet.source not in ("TAKE", "SAMPLE")
         return "Set Source to Take, to bake a recorded file" if live else ""
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
         return bake(character(context), stored_performance(character(context)))
 
 
-CLASSES = (POSEWRIGHT_OT_start, POSEWRIGHT_OT_stop, POSEWRIGHT_OT_calibrate, POSEWRIGHT_OT_bake)
+CLASSES = (
+    POSEWRIGHT_OT_start,
+    POSEWRIGHT_OT_forget_calibration,
+    POSEWRIGHT_OT_calibrate,
+    POSEWRIGHT_OT_bake,
+)

@@ -35,3 +35,7 @@ def why_no_character(context: bpy.types.Context) -> str:
     if not armature.is_editable:
         return "The armature is linked. Make a library override of it"
     return "Leave Edit Mode first" if armature.mode == "EDIT" else ""
+
+
+def highlighted(items: Any, index: int) -> Any:
+    return items[index] if 0 <= index < len(items) else None

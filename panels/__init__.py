@@ -1,5 +1,5 @@
 """The sidebar tab. Panels only draw, from stored or cached values."""
 
-from . import character, keys, puppet
+from . import character, keys, puppet, takes
 
-CLASSES = (*character.CLASSES, *puppet.CLASSES, *keys.CLASSES)
+CLASSES = (*character.CLASSES, *puppet.CLASSES, *takes.CLASSES, *keys.CLASSES)

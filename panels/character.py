@@ -19,6 +19,9 @@ class POSEWRIGHT_PT_character(SidebarPanel):
         if armature := character(context):
             row = layout.row()
             row.label(text=armature.name, icon="OUTLINER_OB_ARMATURE", translate=False)
+            row = row.row(align=True)
+            row.operator("posewright.load_preset", text="", icon="FILEBROWSER")
+            row.operator("posewright.save_preset", text="", icon="FILE_TICK")
             row.operator("posewright.add_sample", text="", icon="ADD")
         else:
             draw_text(layout, context, "Select a character's armature, or try the sample.")
@@ -56,6 +59,10 @@ class POSEWRIGHT_UL_actions(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any
     ) -> None:
+        if self.list_id == "buttons":
+            layout.label(text=item.name, translate=False)
+            layout.prop(item.posewright, "button", text="")
+            return
         layout.prop(item.posewright, "ticked", text="")
         layout.label(text=item.name, translate=False)
         icon = "HIDE_OFF" if item == playing_action(context) else "HIDE_ON"

@@ -5,10 +5,13 @@ from typing import Any
 import bpy
 
 from ..addon.live import review, session
+from ..addon.live.link import Link
 from ..addon.scene.actions import scene_rate
 from ..core.motion.bone_map import part_label
+from ..operators.job import offers
 from ..operators.selection import character
 from .sidebar import CharacterPanel, SidebarPanel, draw_last_words, draw_text
+from .takes import draw_record
 
 
 class POSEWRIGHT_PT_puppet(SidebarPanel):
@@ -16,29 +19,41 @@ class POSEWRIGHT_PT_puppet(SidebarPanel):
 
     def draw(self, context: Any) -> None:
         layout, armature = self.split_layout(), character(context)
-        if session.current:
-            _draw_running(layout, context, session.current)
+        if "puppet" in session.links:
+            _draw_running(layout, context, session.links["puppet"])
         elif armature:
             setup = armature.posewright.puppet
             layout.prop(setup, "source")
             if setup.source == "TAKE":
                 layout.prop(setup, "take")
+            elif setup.source == "VMC":
+                self.draw_props(setup, "port", "listen_everywhere")
             if setup.solver == "guided":
                 layout.prop(setup, "style")
             row = layout.row(align=True)
             row.scale_y = 1.4
             row.operator("posewright.start", icon="PLAY")
             row.operator("posewright.bake", icon="ACTION")
+            if setup.tpose:
+                row = layout.row()
+                row.label(text="T-pose saved", icon="ARMATURE_DATA")
+                row.operator("posewright.forget_calibration", text="", icon="X")
         else:
             draw_text(layout, context, "Choose a character first.")
         draw_last_words(layout, context, "puppet")
+        if armature and (offer := offers.get("puppet")):
+            label = layout.enum_item_name(armature.posewright.puppet, "source", offer)
+            layout.operator(
+                "posewright.start", text=f"Start on {label}", icon="PLAY"
+            ).source = offer
 
 
-def _draw_running(layout: Any, context: bpy.types.Context, live: session.Session) -> None:
+def _draw_running(layout: Any, context: bpy.types.Context, live: Link) -> None:
     row = layout.row(align=True)
     row.scale_y = 1.4
     row.operator("posewright.stop", icon="SNAP_FACE")
     row.operator("posewright.calibrate", icon="ARMATURE_DATA")
+    draw_record(layout, context)
     draw_text(layout, context, live.driver.state)
     column = layout.box().column(align=True)
     for role, seen in live.driver.seen.items():
@@ -52,7 +67,8 @@ def _draw_running(layout: Any, context: bpy.types.Context, live: session.Session
         layout.label(
             text=f"{clip}, frame {seconds * scene_rate() + 1:.0f}", icon="ACTION", translate=False
         )
-    draw_text(layout, context, f"{live.source.name}, {live.tick_seconds * 1000:.1f} ms a tick")
+    draw_text(layout, context, live.feed.status.name)
+    layout.label(text=f"{live.rate:.0f} Hz, {live.tick_seconds * 1000:.1f} ms a tick")
 
 
 class _Part(CharacterPanel):
@@ -60,10 +76,8 @@ class _Part(CharacterPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_settings(self, context: bpy.types.Context, *names: str) -> None:
-        layout = self.split_layout()
-        layout.enabled = session.current is None  # they are read at Start
-        for name in names:
-            layout.prop(character(context).posewright.puppet, name)
+        self.layout.enabled = "puppet" not in session.links  # they are read at Start
+        self.draw_props(character(context).posewright.puppet, *names)
 
 
 class POSEWRIGHT_PT_review(_Part):
@@ -72,7 +86,7 @@ class POSEWRIGHT_PT_review(_Part):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(review.moments) and session.current is None
+        return bool(review.moments) and "puppet" not in session.links
 
     def draw(self, context: Any) -> None:
         layout = self.split_layout()
@@ -90,7 +104,9 @@ class POSEWRIGHT_PT_solver(_Part):
 
     def draw(self, context: Any) -> None:
         nearest = character(context).posewright.puppet.solver == "nearest"
-        self.draw_settings(context, "solver", *(("interval", "minima", "smoothing") * nearest))
+        self.draw_settings(
+            context, "solver", *(("interval", "minima", "smoothing") if nearest else ["look_ahead"])
+        )
 
 
 class POSEWRIGHT_PT_trackers(_Part):
@@ -98,8 +114,33 @@ class POSEWRIGHT_PT_trackers(_Part):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        layout.enabled = session.current is None
+        layout.enabled = "puppet" not in session.links
         layout.column(align=True).prop(character(context).posewright.puppet, "trackers")
+        if character(context).posewright.puppet.source == "OPENXR":
+            self.draw_settings(context, "sample_rate")
+
+
+class POSEWRIGHT_PT_buttons(_Part):
+    bl_label = "Buttons"
+
+    def draw(self, context: Any) -> None:
+        self.draw_settings(context, "stick_speed")
+        self.draw_props(context.scene.posewright, "use_keys")
+        draw_text(self.layout, context, "The button that favours each clip:")
+        setup = character(context).posewright
+        self.split_layout().template_list(
+            "POSEWRIGHT_UL_actions", "buttons", bpy.data, "actions", setup, "active_action"
+        )
+
+
+class POSEWRIGHT_PT_output(_Part):
+    bl_label = "Output"
+
+    def draw(self, context: Any) -> None:
+        armature = character(context)
+        limbs = ["limbs"] * ("rig_id" in armature.data)
+        address = ("send_host", "send_port") * armature.posewright.puppet.send
+        self.draw_settings(context, "travel", *limbs, "mirror", "send", *address)
 
 
 class POSEWRIGHT_PT_take(_Part):
@@ -118,5 +159,7 @@ CLASSES = (
     POSEWRIGHT_PT_review,
     POSEWRIGHT_PT_solver,
     POSEWRIGHT_PT_trackers,
+    POSEWRIGHT_PT_buttons,
+    POSEWRIGHT_PT_output,
     POSEWRIGHT_PT_take,
 )

@@ -21,6 +21,14 @@ class SidebarPanel(bpy.types.Panel):
         layout.use_property_split, layout.use_property_decorate = True, False
         return layout
 
+    def draw_props(self, holder: Any, *names: str) -> None:
+        layout = self.split_layout()
+        for name in names:
+            row = layout.row()
+            # A switch's label is clipped beside the split.
+            row.use_property_split = not isinstance(getattr(holder, name), bool)
+            row.prop(holder, name)
+
 
 class CharacterPanel(SidebarPanel):
     """Shown only when there is a character."""

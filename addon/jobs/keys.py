@@ -47,16 +47,17 @@ def forget() -> None:
     _latest.clear()
 
 
-def stored_keys(owner: bpy.types.Object) -> Work[Outcome]:
-    """Key poses as the object's set-up asks."""
+def stored_keys(owner: bpy.types.Object, *, whole: bool = False) -> Work[Outcome]:
+    """Key poses as the object's set-up asks; or for the `whole` assigned action and no other."""
     setup = setup_of(owner).keying
     bones = None
     if setup.selected_only and owner.type == "ARMATURE":
         bones = [bone.name for bone in owner.pose.bones if bone.select]
-    every = setup.all_ticked and owner.type == "ARMATURE"
+    every = setup.all_ticked and not whole and owner.type == "ARMATURE"
     actions = ticked_actions(owner) if every else [original(a) for a in assigned(owner)[1:] if a]
     scope = Scope((setup.start, setup.end) if setup.use_range else None, bones)
-    outcome = yield from make_keys(owner, actions, settings_from(KeySettings, setup), scope)
+    settings = settings_from(KeySettings, setup)
+    outcome = yield from make_keys(owner, actions, settings, Scope() if whole else scope)
     if (result := result_on(owner)) and setup.by != "poses":
         setup.poses = len(result.reduced.keys)  # so that dragging starts from here
     return outcome

@@ -1,29 +1,37 @@
 """Puppet's jobs: getting a character ready, and baking a take onto it."""
 
+import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 from ...core.errors import FileError, SettingError, TrackingError
-from ...core.formats.takes import TakeSettings, read_take
+from ...core.formats.takes import TakeSettings, read_take, tpose_path
+from ...core.motion import transforms
+from ...core.motion.arrays import on_ground
+from ...core.motion.humanoid import Humanoid
+from ...core.motion.kinematics import to_world
 from ...core.motion.model import TRACKER_ROLES, Take
 from ...core.motion.retarget import retarget
 from ...core.puppet.library import LibraryClip
 from ...core.puppet.performer import Performer, find_performer, first_complete_row, in_tpose
 from ...core.puppet.puppeteer import Puppeteer
 from ...core.puppet.settings import PuppetSettings
-from ...core.work import Work, stage
+from ...core.puppet.steering import Home
+from ...core.work import Work, finish, stage
 from ..live import review
 from ..sample.figure import sample_body
 from ..sample.motions import basic_clips, sample_clips, sample_take
-from ..scene.actions import assign, frames_of, scene_rate
+from ..scene.actions import assign, assigned, frames_of, scene_rate
 from ..scene.bodies import find_body, read_clips
-from ..scene.clips import write_clip
+from ..scene.clips import read_clip, shown_pose
+from ..scene.poser import Poser
 from ..scene.rig import Rig
 from ..settings.derived import settings_from
 from ..settings.picks import picked_rows
-from ..settings.stored import action_setup, chosen_bones, setup_of
+from ..settings.stored import action_setup, button_of, chosen_bones, setup_of
 from .character import ticked_actions
 from .outcome import Outcome
 from .retarget import Borrowed
@@ -37,6 +45,7 @@ class Performance:
     take: Take
     performer: Performer
     notes: list[str] = field(default_factory=list)
+    tpose: Take | None = None
 
 
 def load_performance(
@@ -50,7 +59,9 @@ def load_performance(
     take, notes = read_take(path, settings)
     if trackers is not None:
         take = take.with_roles(_roles(trackers))
-    performer = find_performer(take)
+    performer, row = find_performer(take), first_complete_row(take)
+    if calibration is None and tpose_path(path).exists():
+        calibration = tpose_path(path)
     if calibration:
         posed, more = read_take(calibration, settings)
         row = first_complete_row(posed.with_roles(take.roles))
@@ -66,7 +77,9 @@ def load_performance(
         role for role, each in zip(TRACKER_ROLES, seen & ~performer.tracked, strict=True) if each
     ]:
         notes.append(f"Not used, for want of a standing T-pose with them: {', '.join(unused)}")
-    return Performance(path.stem, take, performer, list(dict.fromkeys(notes)))
+    return Performance(
+        path.stem, take, performer, list(dict.fromkeys(notes)), row if performer.posed else None
+    )
 
 
 def _roles(trackers: list[str]) -> list[str]:
@@ -84,7 +97,7 @@ def stored_performance(armature: bpy.types.Object) -> Performance:
     setup, roles = setup_of(armature).puppet, stored_roles(armature)
     if setup.source == "SAMPLE":
         take = sample_take().with_roles(roles)
-        return Performance("Sample Take", take, find_performer(take))
+        return Performance("Sample Take", take, find_performer(take), tpose=take[:1])
     if not setup.take:
         raise FileError("Choose a take file first")
     calibration = Path(bpy.path.abspath(setup.calibration)) if setup.calibration else None
@@ -107,29 +120,67 @@ def prepare(
         ]
     else:
         library = [
-            LibraryClip(body.adopt(clip), *picked_rows(action, frames_of(action)))
+            LibraryClip(
+                body.adopt(clip), *picked_rows(action, frames_of(action)), button_of(action)
+            )
             for action, clip in zip(actions, clips, strict=True)
         ]
-    built_in = []
+    built_in, home = [], _home(rig, body)
     if settings.solver == "guided" or not library:
         built_in = [retarget(clip, sample_body(), body) for clip in basic_clips()]
     if library:
-        return Puppeteer(body, library, settings, built_in)
+        return Puppeteer(body, library, settings, built_in, home)
     count = len(sample_clips())
     return Puppeteer(
-        body, [LibraryClip(clip) for clip in built_in[:count]], settings, built_in[count:]
+        body, [LibraryClip(clip) for clip in built_in[:count]], settings, built_in[count:], home
     )
 
 
-def constraint_notes(rig: Rig, puppeteer: Puppeteer) -> list[str]:
-    posed = rig.armature.pose.bones
-    mapped = (posed[bone] for bone in puppeteer.body.bone_map.values())
-    held = [
-        bone.name for bone in mapped if any(c.enabled and c.influence for c in bone.constraints)
-    ]
-    return [f"Constraints override Puppet on {', '.join(held)}. Turn them off to see it"] * bool(
-        held
-    )
+def _home(rig: Rig, body: Humanoid) -> Home:
+    """Where the user has put the root bone: as the assigned action starts, or as it is posed."""
+    if not len(body.carriers):
+        return Home()
+    action, skeleton = assigned(rig.armature)[1], rig.skeleton
+    pose = finish(read_clip(rig, action, frames_of(action)[:1])) if action else shown_pose(rig)
+    root = skeleton.names.index(body.skeleton.names[body.carriers[-1]])
+    to_body = body.to_body @ np.linalg.inv(skeleton.placement)
+    now, rest = (to_body @ to_world(skeleton, each)[0, root] for each in (pose, skeleton.rest))
+    move = now @ np.linalg.inv(rest)
+    if move[2, 2] < 0.99 or np.allclose(move[:2], np.eye(2, 4), atol=0.01):
+        return Home()
+    hips = complex(on_ground(body.adopt(pose).translations[0, 0]))
+    place = min(complex(on_ground(move[:3, 3])), 0j, key=lambda each: abs(each - hips))
+    return Home(place, float(transforms.yaw_of(move[:3, :3])))
+
+
+def poser_for(rig: Rig, puppeteer: Puppeteer) -> tuple[Poser, list[str]]:
+    """What writes the puppeteer's poses, and notes on what stands in its way."""
+    body, poses = puppeteer.body, puppeteer.library.poses
+    poser = Poser(rig, body, [poses], ik=setup_of(rig.armature).puppet.limbs == "IK")
+    notes = poser.notes(body.release(retarget(sample_clips()[1][90:91], sample_body(), body)))
+    if puppeteer.settings.travel == "root" and not len(body.carriers):
+        notes.append("There is no bone above the hips, so the travel stays on them")
+    return poser, notes
+
+
+def _solve(
+    poser: Poser, puppeteer: Puppeteer, performance: Performance, start: int
+) -> Work[bpy.types.Action]:
+    yield from stage(puppeteer.calibrate(performance.performer), 0, 0.25)
+    work = puppeteer.bake(performance.take, scene_rate(), performance.name)
+    clip = yield from stage(work, 0.25, 0.75)
+    action = yield from stage(poser.write(clip, start), 0.75, 1)
+    action_setup(action).ticked = False  # a result is not the character's own style
+    assign(poser.rig.armature, action, action.slots[0])
+    scene = bpy.context.scene
+    scene.frame_end = max(scene.frame_end, start + len(clip) - 1)
+    review.show(puppeteer.coverage, start)
+    return action
+
+
+def bake_beside(poser: Poser, running: Puppeteer, path: Path, start: int) -> Work[bpy.types.Action]:
+    """Solve a take that was just recorded, with what a running puppeteer has learnt."""
+    return (yield from _solve(poser, copy.copy(running), load_performance(path), start))
 
 
 def bake(
@@ -137,24 +188,20 @@ def bake(
     performance: Performance,
     settings: PuppetSettings | None = None,
     borrowed: Borrowed | None = None,
+    start: int | None = None,
 ) -> Work[Outcome]:
-    """Solve the take into a new action that starts on the scene's first frame, and assign it."""
-    rig, scene = Rig(armature), bpy.context.scene
+    """Solve the take into a new action, by default from the scene's first frame, and assign it."""
+    rig, start = Rig(armature), bpy.context.scene.frame_start if start is None else start
     puppeteer = yield from stage(prepare(rig, settings, borrowed), 0, 0.2)
-    yield from stage(puppeteer.calibrate(performance.performer), 0.2, 0.4)
-    clip = yield from stage(
-        puppeteer.bake(performance.take, scene_rate(), performance.name), 0.4, 0.8
-    )
-    action = yield from stage(write_clip(rig, clip, scene.frame_start), 0.8, 1)
-    action_setup(action).ticked = False  # a result is not the character's own style
-    assign(armature, action, action.slots[0])
-    scene.frame_end = max(scene.frame_end, scene.frame_start + len(clip) - 1)
+    poser, notes = poser_for(rig, puppeteer)
+    action = yield from stage(_solve(poser, puppeteer, performance, start), 0.2, 1)
+    frames = len(performance.take.resampled(scene_rate()))
     calibration = puppeteer.calibration
     figures = {
         "object": armature.name,
         "action": action.name,
-        "frames": len(clip),
-        "rate": clip.rate,
+        "frames": frames,
+        "rate": scene_rate(),
         "trackers": [
             role for role, used in zip(TRACKER_ROLES, calibration.tracked, strict=True) if used
         ],
@@ -166,8 +213,5 @@ def bake(
             {"seconds": each.seconds, "clip": each.clip} for each in puppeteer.coverage.worst
         ],
     }
-    review.show(puppeteer.coverage, scene.frame_start)
-    notes = (
-        performance.notes + constraint_notes(rig, puppeteer) + (borrowed.notes if borrowed else [])
-    )
-    return Outcome(f'Baked {len(clip)} frames into "{action.name}"', notes, figures)
+    notes = performance.notes + notes + (borrowed.notes if borrowed else [])
+    return Outcome(f'Baked {frames} frames into "{action.name}"', notes, figures)

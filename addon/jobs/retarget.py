@@ -14,8 +14,8 @@ from ...core.motion.retarget import retarget
 from ...core.work import Work, finish, stage
 from ..scene.actions import assign, scene_rate
 from ..scene.bodies import find_body, read_clips
-from ..scene.clips import write_clip
 from ..scene.importing import check_readable, visiting
+from ..scene.poser import Poser
 from ..scene.rig import Rig
 from ..settings.stored import action_setup, chosen_bones
 from .character import ticked_actions
@@ -66,11 +66,12 @@ def add_clips(armature: bpy.types.Object, borrowed: Borrowed) -> Work[Outcome]:
     rig, rate = Rig(armature), scene_rate()
     own = yield from stage(read_clips(rig, ticked_actions(armature), most=100), 0, 0.05)
     body = find_body(rig, own, chosen_bones(armature))
-    actions = []
-    for clip in (yield from stage(borrowed.clips_for(body), 0.05, 1)):
+    clips = yield from stage(borrowed.clips_for(body), 0.05, 1)
+    poser, actions = Poser(rig, body, [body.skeleton.rest, *clips]), []
+    for clip in clips:
         times = np.arange(round((len(clip) - 1) / clip.rate * rate) + 1) / rate
         played = body.release(replace(clip.at(times), rate=rate))
-        actions.append(finish(write_clip(rig, played, bpy.context.scene.frame_start)))
+        actions.append(finish(poser.write(played, bpy.context.scene.frame_start)))
     assign(armature, actions[0], actions[0].slots[0])
     names = [action.name for action in actions]
     figures = {"object": armature.name, "action": names[0], "actions": names}

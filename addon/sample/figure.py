@@ -15,7 +15,8 @@ from ...core.motion.model import Clip, Skeleton, Skin
 # given for the left.
 type _Point = tuple[float, float, float]
 _BONES: list[tuple[str, str, _Point, _Point, tuple[float, float]]] = [
-    ("hips", "", (0, 0, 0.94), (0, 0, 1.06), (0.15, 0.11)),
+    ("root", "", (0, 0, 0), (0, 0.25, 0), (0, 0)),
+    ("hips", "root", (0, 0, 0.94), (0, 0, 1.06), (0.15, 0.11)),
     ("spine", "hips", (0, 0, 1.06), (0, 0, 1.23), (0.125, 0.095)),
     ("chest", "spine", (0, 0, 1.23), (0, 0, 1.45), (0.17, 0.115)),
     ("neck", "chest", (0, 0, 1.45), (0, 0, 1.56), (0.045, 0.045)),
@@ -56,7 +57,8 @@ def sample_body() -> Humanoid:
 def sample_mesh() -> tuple[Skin, list[list[int]]]:
     """A rounded piece for each bone, whose near end leans on the parent; and the quads."""
     skeleton = sample_body().rig
-    world = to_world(skeleton, skeleton.rest)[0]
+    own = np.arange(1, len(skeleton))  # the root has no flesh
+    world, lengths = to_world(skeleton, skeleton.rest)[0, own], skeleton.lengths[own]
     polar, around = np.meshgrid(
         np.linspace(0, np.pi, _RINGS), np.arange(_SEGMENTS) * 2 * np.pi / _SEGMENTS, indexing="ij"
     )
@@ -65,21 +67,20 @@ def sample_mesh() -> tuple[Skin, list[list[int]]]:
         -1, 3
     )
     radii = np.array(
-        [(x, 0.62 * size, z) for (*_, (x, z)), size in zip(_BONES, skeleton.lengths, strict=True)]
+        [(x, 0.62 * size, z) for (*_, (x, z)), size in zip(_BONES[1:], lengths, strict=True)]
     )
-    local: Floats = ball * radii[:, None] + np.outer(skeleton.lengths / 2, (0, 1, 0))[:, None]
+    local: Floats = ball * radii[:, None] + np.outer(lengths / 2, (0, 1, 0))[:, None]
     axes = world[:, :3, :3].mT
     vertices = local @ axes + transforms.positions(world)[:, None]
-    own = np.arange(len(skeleton))
-    bones = np.stack([own, np.where(skeleton.parents < 0, own, skeleton.parents)], axis=1)
-    leaning = np.tile(np.clip(-ball[:, 1] - 0.7, 0, 1), len(skeleton))
+    bones = np.stack([own, np.maximum(skeleton.parents[own], 1)], axis=1)
+    leaning = np.tile(np.clip(-ball[:, 1] - 0.7, 0, 1), len(own))
     skin = Skin(
         vertices.reshape(-1, 3),
         unit((ball / radii[:, None]) @ axes).reshape(-1, 3),
         bones.repeat(len(ball), axis=0),
         np.stack([1 - leaning, leaning], axis=1),
     )
-    grid = np.arange(len(skin.vertices)).reshape(len(skeleton), _RINGS, _SEGMENTS)
+    grid = np.arange(len(skin.vertices)).reshape(len(own), _RINGS, _SEGMENTS)
     beside = np.roll(grid, -1, axis=2)
     quads = np.stack([grid[:, :-1], grid[:, 1:], beside[:, 1:], beside[:, :-1]], axis=-1)
     return skin, quads.reshape(-1, 4).tolist()

@@ -12,6 +12,7 @@ from ...core.work import Work, stage
 from .actions import frames_of
 from .clips import read_clip, shown_pose
 from .rig import Rig
+from .rigify import RigifyBody, is_rigify
 
 _TPOSE = "posewright_tpose"  # each bone's matrix in its parent
 _SAMPLES = 240
@@ -45,6 +46,8 @@ def sample_poses(rig: Rig, clips: Sequence[Clip]) -> Clip:
 def find_body(rig: Rig, clips: Sequence[Clip], chosen: Mapping[str, str] | None = None) -> Humanoid:
     """By the user's bone map if there is one, or else by itself."""
     samples = sample_poses(rig, clips)
+    if is_rigify(rig):
+        return RigifyBody(rig, samples)
     skeleton, stored = rig.skeleton, np.array(rig.armature.get(_TPOSE, ()))
     bones = checked_bone_map(skeleton, chosen) if chosen else find_bone_map(skeleton, samples)
     tpose = None

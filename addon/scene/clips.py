@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.motion.arrays import Floats
+from ...core.motion.arrays import Floats, Ints
 from ...core.motion.kinematics import from_world
 from ...core.motion.model import Clip
 from ...core.work import Work, finish
@@ -64,9 +64,25 @@ def write_clip(rig: Rig, clip: Clip, start: float) -> Work[bpy.types.Action]:
 
     A property that never changes gets one key. The action is not assigned.
     """
-    action, bag = new_action(rig.armature, clip.name)
+    return write_values(rig, rig.to_values(clip), clip, start)
+
+
+def write_values(
+    rig: Rig,
+    values: Floats,
+    like: Clip,
+    start: float,
+    bones: Ints | None = None,
+    switches: dict[tuple[str, str], Any] | None = None,
+) -> Work[bpy.types.Action]:
+    """As `write_clip`, with the name and rate of `like`: for some bones and their properties."""
+    action, bag = new_action(rig.armature, like.name)
     try:
-        yield from _write_curves(rig, bag, clip, start)
+        yield from _write_curves(rig, bag, values, like.rate, start, bones)
+        for (bone, name), value in (switches or {}).items():
+            path = f'{rig.paths[rig.skeleton.names.index(bone)]}["{name}"]'
+            curve = bag.fcurves.new(path, group_name=bone)
+            set_linear_keys(curve, np.array([start]), np.array([value]))
     except BaseException:
         bpy.data.actions.remove(action)
         raise
@@ -79,15 +95,17 @@ def replace_pose_curves(rig: Rig, action: bpy.types.Action, clip: Clip) -> None:
     for curve in list(bag.fcurves):
         if curve.data_path.rpartition(".")[2].startswith(("location", "rotation_", "scale")):
             bag.fcurves.remove(curve)
-    finish(_write_curves(rig, bag, clip, start))
+    finish(_write_curves(rig, bag, rig.to_values(clip), clip.rate, start))
 
 
-def _write_curves(rig: Rig, bag: Any, clip: Clip, start: float) -> Work[None]:
-    frames = start + np.arange(len(clip)) * scene_rate() / clip.rate
-    values = np.ascontiguousarray(rig.to_values(clip).transpose(1, 2, 0), dtype=np.float32)
+def _write_curves(
+    rig: Rig, bag: Any, values: Floats, rate: float, start: float, bones: Ints | None = None
+) -> Work[None]:
+    frames = start + np.arange(len(values)) * scene_rate() / rate
+    values = np.ascontiguousarray(values.transpose(1, 2, 0), dtype=np.float32)
     moving = np.ptp(values, axis=2) > _STILL
-    for bone, (path, mode) in enumerate(zip(rig.paths, rig.modes, strict=True)):
-        group = rig.skeleton.names[bone]
+    for bone in range(len(rig.paths)) if bones is None else bones.tolist():
+        path, mode, group = rig.paths[bone], rig.modes[bone], rig.skeleton.names[bone]
         for name, columns in transform_properties(mode):
             count = len(frames) if moving[bone, columns.start : columns.stop].any() else 1
             for index, column in enumerate(columns):

@@ -48,9 +48,8 @@ class Rig:
             raise RigError(f'"{armature.name}" has no bones')
         self._uid = armature.session_uid
         self.modes = [bone.rotation_mode for bone in posed]
-        self._by_mode: dict[str, Ints] = {
-            m: np.flatnonzero(np.array(self.modes) == m) for m in set(self.modes)
-        }
+        self._in_mode = {mode: np.array(self.modes) == mode for mode in set(self.modes)}
+        self._by_mode = {mode: np.flatnonzero(among) for mode, among in self._in_mode.items()}
         self.paths = [bone.path_from_id() for bone in posed]
         self.columns = {
             (f"{path}.{name}", index): bone * WIDTH + column
@@ -129,19 +128,20 @@ class Rig:
                 ]
         return values
 
-    def show(self, values: Floats) -> None:
-        """Pose the armature with the last frame of the values, without keys."""
-        armature, row = self.armature, values[-1].astype(np.float32)
+    def show(self, values: Floats, bones: Ints | None = None) -> None:
+        """Pose the armature, or only these bones, with the last frame of the values."""
+        armature, row = self.armature, values[-1]
         posed = armature.pose.bones
-        posed.foreach_set("location", row[:, LOCATION].ravel())
-        posed.foreach_set("scale", row[:, SCALE].ravel())
-        for mode, bones in self._by_mode.items():
+        chosen = np.zeros(len(row), dtype=bool)
+        chosen[np.arange(len(row)) if bones is None else bones.tolist()] = True
+        writes = [("location", row[:, LOCATION], chosen), ("scale", row[:, SCALE], chosen)]
+        for mode, among in self._in_mode.items():  # a bone's other modes are the user's
             name, size = rotation_modes.property_of(mode)
-            rotations = row[:, 3 : 3 + size]
-            if len(self._by_mode) > 1:  # what a bone holds for its other modes is the user's
-                rotations, mine = gather(posed, name, size).astype(np.float32), rotations
-                rotations[bones] = mine[bones]
-            posed.foreach_set(name, rotations.ravel())
+            writes.append((name, row[:, 3 : 3 + size], chosen & among))
+        for name, numbers, wanted in writes:
+            if not wanted.all():
+                numbers = np.where(wanted[:, None], numbers, gather(posed, name, numbers.shape[1]))
+            posed.foreach_set(name, np.ravel(numbers).astype(np.float32))
         armature.update_tag()
 
     def to_clip(self, values: Floats, rate: float = 30.0, name: str = "") -> Clip:
@@ -159,9 +159,9 @@ class Rig:
             return clip
         unplaced = replace(self.skeleton, placement=np.eye(4))
         posed = clip.matrices()
-        for bones, parents in unplaced.levels[1:]:
-            posed[:, bones] = posed[:, parents] @ posed[:, bones]
-            for bone, frame, scale in self._frames(posed, bones):
+        for level, parents in unplaced.levels[1:]:
+            posed[:, level] = posed[:, parents] @ posed[:, level]
+            for bone, frame, scale in self._frames(posed, level):
                 channels = (
                     quaternions.to_matrix(own[:, bone]) * (clip.scales[:, bone] * scale)[:, None]
                 )
@@ -170,15 +170,28 @@ class Rig:
 
     def to_values(self, clip: Clip) -> Floats:
         """The channels that give these poses, with rotations continuous from frame to frame."""
-        rest = self.skeleton.rest
+        values, own = self._against_rest(clip, slice(None))
+        if self._inheritance:
+            self._undo_inheritance(clip, values, own)
+        return self._with_rotations(values, own, slice(None))
+
+    def plain_values(self, clip: Clip, bones: Ints | slice = slice(None)) -> Floats:
+        """As `to_values`, for a clip of just these bones, as if each inherited everything."""
+        return self._with_rotations(*self._against_rest(clip, bones), bones)
+
+    def _against_rest(self, clip: Clip, bones: Ints | slice) -> tuple[Floats, Floats]:
+        rest = self.skeleton.rest[:, bones]
         own = quaternions.multiply(quaternions.inverse(rest.rotations), clip.rotations)
         values = np.empty((*own.shape[:2], WIDTH))
         slides = (clip.translations - rest.translations) / self.size
-        values[..., LOCATION], values[..., SCALE] = apply(self._slide_axes.mT, slides), clip.scales
-        if self._inheritance:
-            self._undo_inheritance(clip, values, own)
-        for mode, bones in self._by_mode.items():
-            values[:, bones, ROTATION] = rotation_modes.from_quaternions(mode, own[:, bones])
+        values[..., LOCATION] = apply(self._slide_axes[bones].mT, slides)
+        values[..., SCALE] = clip.scales
+        return values, own
+
+    def _with_rotations(self, values: Floats, own: Floats, bones: Ints | slice) -> Floats:
+        for mode, among in self._in_mode.items():
+            if len(these := np.flatnonzero(among[bones])):
+                values[:, these, ROTATION] = rotation_modes.from_quaternions(mode, own[:, these])
         return values
 
     def _undo_inheritance(self, clip: Clip, values: Floats, own: Floats) -> None:

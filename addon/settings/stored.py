@@ -17,6 +17,7 @@ from ...core.formats.takes import TakeSettings
 from ...core.keyposes.settings import KeySettings
 from ...core.motion.bone_map import PARTS, part_label
 from ...core.motion.model import TRACKER_ROLES
+from ...core.puppet.buttons import BUTTONS
 from ...core.puppet.settings import PuppetSettings
 from .derived import with_settings
 
@@ -38,6 +39,11 @@ class ActionSetup(bpy.types.PropertyGroup):
     ticked: BoolProperty(name="Use", description="Let Posewright use this action", default=True)
     source: PointerProperty(
         type=bpy.types.Action, description="What these key poses were made from"
+    )
+    button: EnumProperty(
+        name="Favoured By",
+        description="While this is held in Puppet, the clips that it favours move trunk and legs",
+        items=[("NONE", "No Button", ""), *((name, part_label(name), "") for name in BUTTONS)],
     )
     picks: CollectionProperty(type=Pick)
     active_pick: IntProperty(
@@ -61,8 +67,31 @@ class PuppetSetup(bpy.types.PropertyGroup):
             ("OPENXR", "OpenXR", "Live, from the active OpenXR runtime"),
             ("TAKE", "Take", "From a recorded file"),
             ("SAMPLE", "Sample", "From a built-in take, for trying without a headset"),
+            ("BLENDER_VR", "Blender VR", "Head and hands from Blender's own VR session"),
+            ("VMC", "VMC", "Live, from a program that sends the Virtual Motion Capture protocol"),
         ],
     )
+    sample_rate: IntProperty(
+        name="Rate", description="Samples a second", default=90, min=10, max=500
+    )
+    port: IntProperty(
+        name="Port", description="The UDP port to listen on", default=39539, min=1, max=65535
+    )
+    listen_everywhere: BoolProperty(
+        name="Other Computers",
+        description="Accept packets from the network, not only from this computer",
+    )
+    send: BoolProperty(name="Send VMC", description="Send the solved body to a streaming app")
+    send_host: StringProperty(name="Address", description="Where the app runs", default="127.0.0.1")
+    send_port: IntProperty(
+        name="Port", description="The app's UDP port", default=39540, min=1, max=65535
+    )
+    limbs: EnumProperty(
+        name="Limbs",
+        description="Which of a Rigify rig's controls move its limbs. Both sets get keys",
+        items=[("IK", "IK", "Hands, feet and poles"), ("FK", "FK", "A rotation for each bone")],
+    )
+    tpose: StringProperty(options={"HIDDEN"})  # JSON; see calibrations.py
     take: StringProperty(
         name="Take", description="A tracker file", subtype="FILE_PATH", options=_PATH
     )
@@ -106,6 +135,43 @@ class CharacterSetup(bpy.types.PropertyGroup):
     active_action: IntProperty(name="Action", description="The highlighted action")
 
 
+def _take_renamed(self: Any, context: bpy.types.Context) -> None:
+    if self.action and self.action.is_editable:
+        self.action.name = self.name
+
+
+class TakeEntry(bpy.types.PropertyGroup):
+    name: StringProperty(name="Name", description="Double-click to rename", update=_take_renamed)
+    tool: StringProperty()
+    path: StringProperty(subtype="FILE_PATH", options=_PATH)
+    start: IntProperty()
+    action: PointerProperty(type=bpy.types.Action)
+
+
+class StudioSetup(bpy.types.PropertyGroup):
+    takes: CollectionProperty(type=TakeEntry)
+    active_take: IntProperty(name="Take", description="The highlighted take")
+    countdown: IntProperty(
+        name="Countdown", description="Seconds before a take starts", default=3, min=0, max=60
+    )
+    play_along: BoolProperty(
+        name="Play Along",
+        description="Play the scene and its audio from the current frame, and record from there",
+    )
+    use_keys: BoolProperty(
+        name="Keyboard",
+        description="While Puppet runs, arrow keys move and turn, and 1 to 4 favour clips",
+    )
+
+
+def studio(scene: Any = None) -> Any:
+    return (scene or bpy.context.scene).posewright
+
+
+def button_of(action: Any) -> str:
+    return action_setup(action).button.removeprefix("NONE")
+
+
 def setup_of(armature: Any) -> Any:
     """The set-up, for a job that is about to use it."""
     setup = armature.posewright
@@ -126,8 +192,21 @@ def chosen_bones(armature: bpy.types.Object) -> dict[str, str]:
     return {part: name for part in PARTS if (name := getattr(bones, part))}
 
 
-_CLASSES = (Pick, ActionSetup, BoneMapSetup, PuppetSetup, KeysSetup, CharacterSetup)
-_OWNERS: dict[Any, Any] = {bpy.types.Object: CharacterSetup, bpy.types.Action: ActionSetup}
+_CLASSES = (
+    Pick,
+    ActionSetup,
+    BoneMapSetup,
+    PuppetSetup,
+    KeysSetup,
+    CharacterSetup,
+    TakeEntry,
+    StudioSetup,
+)
+_OWNERS: dict[Any, Any] = {
+    bpy.types.Object: CharacterSetup,
+    bpy.types.Action: ActionSetup,
+    bpy.types.Scene: StudioSetup,
+}
 
 
 def register() -> None:

@@ -18,6 +18,7 @@ _GUESS_SECONDS = 0.25
 @dataclass
 class Status:
     name: str = ""  # of the source; empty until it has started
+    is_live: bool = True  # a replay's buttons have been obeyed once already
     roles: dict[str, str] = field(default_factory=dict)  # given to devices that had none
     ended: str = ""  # the take file that was last closed
     fault: str = ""  # why, if it was not asked for
@@ -36,8 +37,8 @@ class Feed(Protocol):
 
 
 class Capture:
-    def __init__(self, source: Source) -> None:
-        self._source, self.status = source, Status(source.name)
+    def __init__(self, source: Source, *, live: bool = True) -> None:
+        self._source, self.status = source, Status(source.name, live)
         self._log: TakeLog | None = None
         self._keys = np.zeros(len(CONTROLS))
         self._next_guess = -np.inf

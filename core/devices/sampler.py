@@ -35,7 +35,9 @@ class _Lines:
                 chunk = os.read(self._pipe, 1 << 16)
                 self._rest, self.ended = self._rest + chunk, not chunk
         *lines, self._rest = self._rest.split(b"\n")
-        return [json.loads(line) for line in lines]
+        return [
+            json.loads(line) for line in lines if line.startswith(b'["')
+        ]  # not Blender's banner
 
 
 class Sampler:

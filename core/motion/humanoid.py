@@ -59,9 +59,9 @@ class Humanoid:
         )
         self.rest = self.posture(self.skeleton.rest)
 
-        self._carriers = position[carriers]
+        self.carriers = position[carriers]  # the bones above the hips, from the top down
         roots = np.flatnonzero(self.skeleton.parents < 0)
-        self._travellers = np.setdiff1d(roots, self._carriers)
+        self._travellers = np.setdiff1d(roots, self.carriers)
         self.has_loose_bones = len(self._travellers) > 1  # beside the hips, such as IK helpers
         placed = replace(rig, placement=found.to_body)
         self._adopt = Regraft(placed, self.skeleton, origins[order])
@@ -70,7 +70,7 @@ class Humanoid:
     def adopt(self, clip: Clip) -> Clip:
         """A clip of the rig, on `skeleton`. Bones above the hips hand their motion down."""
         adopted = self._adopt(clip)
-        adopted.put(self._carriers, self.skeleton.rest[:, self._carriers])
+        adopted.put(self.carriers, self.skeleton.rest[:, self.carriers])
         return adopted
 
     def posture(self, clip: Clip) -> Posture:
@@ -147,15 +147,28 @@ class Humanoid:
         turn = quaternions.multiply(clip.rotations[:, 0], quaternions.inverse(rest))
         return on_ground(clip.translations[:, 0]), 2 * np.arctan2(turn[:, 3], turn[:, 0])
 
-    def moved(self, clip: Clip, slides: Complexes, yaws: Floats) -> Clip:
+    def moved(self, clip: Clip, slides: Complexes, yaws: Floats, roots: Ints | None = None) -> Clip:
         """Each pose turned about the vertical through the origin, then slid along the floor."""
         turn = quaternions.about(UP, yaws)[:, None]
-        roots = self._travellers
+        roots = self._travellers if roots is None else roots
         translations, rotations = clip.translations.copy(), clip.rotations.copy()
         turned = apply(quaternions.to_matrix(turn), translations[:, roots])
         translations[:, roots] = turned + off_ground(slides)[:, None]
         rotations[:, roots] = quaternions.multiply(turn, rotations[:, roots])
         return Clip(translations, rotations, clip.scales, clip.rate, clip.name)
+
+    def with_root_motion(self, clip: Clip) -> Clip:
+        """The same poses, with any bones above the hips kept under them."""
+        places, yaws = self.ground(clip)
+        rest = self.skeleton.rest[np.zeros(len(clip), dtype=int)]
+        clip.put(self.carriers, self.moved(rest, places, yaws, self.carriers)[:, self.carriers])
+        return clip
+
+    def on_the_spot(self, clip: Clip) -> Clip:
+        """The same poses, with the middle of the feet over the origin."""
+        feet = self.joints(self.posture(clip))[:, [self.bones[f"{side}_foot"] for side in SIDES]]
+        slides = on_ground(self.soles[:, 0].mean(axis=0) - feet.mean(axis=1))
+        return self.moved(clip, slides, np.zeros(len(clip)))
 
     def centred(self, clip: Clip) -> Clip:
         """Each pose over the origin, facing forward."""

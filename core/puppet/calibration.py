@@ -1,11 +1,12 @@
 """From the performer's trackers to targets for the character's joints."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..motion import quaternions, transforms
-from ..motion.arrays import Bools, Floats, apply
+from ..motion.arrays import Bools, Complexes, Floats, Ints, apply
 from ..motion.humanoid import Humanoid
 from ..motion.model import TRACKER_ROLES, Take
 from ..motion.mounts import EYES_ABOVE, GRIP_BEYOND, STANDARD_MOUNTS
@@ -26,9 +27,16 @@ class Targets:
     positions: Floats  # (rows, roles, 3)
     turns: Floats  # (rows, roles, 3, 3), since the T-pose
     seen: Bools  # (rows, roles)
+    glide: Complexes | None = None  # (rows,), the velocity that a stick adds
+    favoured: Ints | None = None  # (rows,), the set of clips that a button favours
+
+    @property
+    def favours(self) -> Ints:
+        return np.zeros(len(self.times), dtype=int) if self.favoured is None else self.favoured
 
     def __getitem__(self, rows: slice) -> "Targets":
-        return Targets(self.times[rows], self.positions[rows], self.turns[rows], self.seen[rows])
+        parts: list[Any] = [None if part is None else part[rows] for part in vars(self).values()]
+        return Targets(*parts)
 
 
 class Calibration:

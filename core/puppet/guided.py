@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..motion.arrays import Floats, Ints, length, on_ground
+from ..motion.arrays import UP, Floats, Ints, length, on_ground
 from ..motion.humanoid import Humanoid
 from ..motion.inertia import Follower
 from ..motion.model import Clip
@@ -15,9 +15,12 @@ from .dropouts import Dropouts
 from .fitting import Fitting
 from .lessons import RATE, Course, Lesson
 from .network import Network
+from .playback import Playback
 from .senses import Memory, Senses, readings
 from .sketch import FEET, HIPS, POINTS, Sketcher
 from .style import Style
+
+type Tracked = tuple[Floats, Floats, Floats]  # each role's position, turn and trust
 
 _CONTACT_WEIGHT = 0.25
 _STEPS_A_MINUTE = 160
@@ -30,7 +33,7 @@ def train(
     body: Humanoid, sketcher: Sketcher, lessons: Sequence[Lesson], senses: Senses
 ) -> Work[Network]:
     """The more there is to learn from, the larger the network and the longer it learns."""
-    minutes = sum(len(each.answers) - each.first for each in lessons) / (2 * RATE * 60)
+    minutes = sum(each.last - each.first for each in lessons) / (2 * RATE * 60)
     network = Network(
         np.append(sketcher.weights, _CONTACT_WEIGHT), int(np.clip(64 * minutes**0.55, 96, 256))
     )
@@ -40,30 +43,15 @@ def train(
     return network
 
 
-class GuidedSolver:
-    """Causal: a row's pose depends on that row and those before it."""
+class Leaps:
+    """Splits rows where the trackers leap or pause, since what came before then tells nothing."""
 
-    def __init__(
-        self, body: Humanoid, sketcher: Sketcher, senses: Senses, network: Network, style: Style
-    ) -> None:
-        self._body, self._sketcher, self._senses, self._network = body, sketcher, senses, network
-        self.style, self._leg, self._arm = style, body.leg_length, body.arm_length
-        self._memory, self._dropouts, self._fitting = (
-            Memory(),
-            Dropouts(),
-            Fitting(body, style.amount),
-        )
-        self._steady = Follower(_STEADY_LAG)
-        self._last: tuple[Floats, Floats, Floats] = (
-            np.array([-np.inf]),
-            np.zeros((1, 3, 3)),
-            np.ones((1, 3)),
-        )
-        self.found: Ints = np.zeros(1, dtype=int)
-        self.distances: Floats = np.zeros(1)
+    def __init__(self, body: Humanoid) -> None:
+        self._arm = body.arm_length
+        self._last: Tracked = np.array([-np.inf]), np.zeros((1, 3, 3)), np.ones((1, 3))
 
-    def solve(self, targets: Targets) -> Clip:
-        """The body's pose for each of the next rows. After a leap or a pause it starts afresh."""
+    def __call__(self, targets: Targets) -> tuple[Floats, list[tuple[slice, bool]]]:
+        """Each row's seconds since the one before; and runs, with whether they start afresh."""
         now = targets.times, targets.positions[:, :3], targets.seen[:, :3] * 1.0
         before = [
             np.concatenate([last, each[:-1]]) for last, each in zip(self._last, now, strict=True)
@@ -73,31 +61,67 @@ class GuidedSolver:
         moves = length(now[1] - before[1]) * (before[2] * before[2][:, :1]) / self._arm
         leaps = (moves > np.maximum(_LEAP, _LEAP_SPEED * steps)[:, None]).sum(axis=1) >= 2
         fresh = np.flatnonzero(leaps | (steps > _LONGEST_PAUSE)).tolist()
-
-        poses, found = [], []
         starts = sorted({0, *fresh})
-        for start, end in zip(starts, [*starts[1:], len(steps)], strict=True):
-            if start in fresh:
-                for part in (self._memory, self._dropouts, self._steady, self.style, self._fitting):
+        ends = [*starts[1:], len(steps)]
+        return steps, [(slice(a, b), a in fresh) for a, b in zip(starts, ends, strict=True)]
+
+
+class GuidedSolver:
+    """Causal: a row's pose depends on that row and those before it."""
+
+    def __init__(
+        self,
+        body: Humanoid,
+        sketcher: Sketcher,
+        senses: Senses,
+        network: Network,
+        style: Style,
+        playback: Playback,
+    ) -> None:
+        self._body, self._sketcher, self._senses, self._network = body, sketcher, senses, network
+        self.style, self.playback, self._leg = style, playback, body.leg_length
+        self._leaps, self._memory, self._dropouts = Leaps(body), Memory(), Dropouts()
+        self._steady, self._fitting = Follower(_STEADY_LAG), Fitting(body, style.amount)
+        self.found: Ints = np.zeros(1, dtype=int)
+        self.distances: Floats = np.zeros(1)
+
+    def solve(self, targets: Targets) -> Clip:
+        """The body's pose for each of the next rows."""
+        steps, runs = self._leaps(targets)
+        poses, found = [], []
+        for run, afresh in runs:
+            if afresh:
+                parts = self._memory, self._dropouts, self._steady, self.style, self._fitting
+                for part in (*parts, self.playback):
                     part.reset()
-            poses.append(self._solve_run(targets[start:end], steps[start:end]))
+            poses.append(self._solve_run(targets[run] if len(runs) > 1 else targets, steps[run]))
             found.append((self.style.found, self.style.distances))
         self.found, self.distances = (np.concatenate(each) for each in zip(*found, strict=True))
         return poses[0] if len(poses) == 1 else Clip.joined(poses)
 
+    def _sketch(self, times: Floats, tracked: Tracked, steps: Floats) -> tuple[Floats, Floats]:
+        """Sketches whose points are from the floor under the head, and the feet's contacts."""
+        (positions, turns, trust), roles = tracked, self._senses.roles
+        past = self._memory.recall(times, readings(positions[:, roles], turns[:, roles]))
+        features, _, facing = self._senses(past, trust[:, roles])
+        answers = self._network(features)
+        return self._steady.follow(answers[:, :-1] @ facing.mT, steps), answers[:, -1, :2]
+
     def _solve_run(self, targets: Targets, steps: Floats) -> Clip:
         tracked = positions, turns, trust = self._dropouts.ease(targets, steps)
-        roles = self._senses.roles
-        past = self._memory.recall(targets.times, readings(positions[:, roles], turns[:, roles]))
-        features, origin, facing = self._senses(past, trust[:, roles])
-        answers = self._network(features)
-        sketches = self._steady.follow(answers[:, :-1] @ facing.mT, steps)
-        sketches, headings, pose, offsets = self.style.pull(sketches, steps)
+        sketches, contacts = self._sketch(targets.times, tracked, steps)
+        shares = None
+        if not self.playback.is_idle(targets):
+            shares, drops = self.playback.mix(targets, steps, sketches, contacts)
+            trust[:, 3:] *= 1 - shares[:, None]
+            upper = np.isin(np.arange(trust.shape[1]), range(3))[:, None]
+            tracked = positions + drops[:, None, None] * UP * upper, turns, trust
+        sketches, headings, pose, offsets = self.style.pull(sketches, steps, shares)
 
-        points = sketches[:, POINTS] * self._leg + origin[:, None]
+        points = sketches[:, POINTS] * self._leg + positions[:, :1] * (1, 1, 0)
         offsets[:, 0] = points[:, HIPS]
         posture = Posture(self._sketcher.turns(sketches), offsets)
-        self._fitting.fit(posture, points[:, FEET], answers[:, -1, :2], tracked, steps)
+        self._fitting.fit(posture, points[:, FEET], contacts, tracked, steps)
         if self._body.has_loose_bones:
             pose = self._body.moved(pose, on_ground(offsets[:, 0]), headings)
         return self._body.pose(posture, pose)

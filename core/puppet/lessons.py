@@ -17,7 +17,7 @@ from .senses import LAGS, Senses, readings
 from .sketch import POINTS, Sketcher
 
 RATE = 30.0
-_LAG_ROWS = np.round(LAGS * RATE).astype(int)
+_RUN_UP = round(LAGS[-1] * RATE)  # frames
 # How far a real performer and real trackers are from the clips.
 _MOUNT_ERROR = 0.018  # of the leg's length
 _MOUNT_TWIST = np.array([0.07, 0.2, 0.2, *[0.04] * 4, *[0.2] * 4])  # radians, for each role
@@ -30,14 +30,15 @@ _DROPOUT_SHARE, _FRESH_SHARE = 0.02, 0.06
 class Lesson:
     readings: Floats  # (frames, roles, 3, 3)
     answers: Floats  # (frames, vectors + 1, 3): a sketch, then whether each foot is planted
-    first: int  # frames before it are only there to be remembered
+    first: int  # frames before it are only there to be remembered,
+    last: int  # and frames from it on to be foreseen
 
 
 def lessons_of(body: Humanoid, sketcher: Sketcher, clip: Clip) -> list[Lesson]:
     """The clip and its mirror image. A loop gets a run-up, and walks instead of treading."""
     seconds = (len(clip) - 1) / clip.rate
     posture = body.posture(clip.at(np.arange(int(seconds * RATE + 1e-6) + 1) / RATE))
-    posture, first = _with_run_up(body, posture)
+    posture, spare = _with_run_up(body, posture)
     lessons = []
     for each in (posture, body.mirrored(posture)):
         joints, bones = body.joints(each), tracked_bones(body)
@@ -48,7 +49,9 @@ def lessons_of(body: Humanoid, sketcher: Sketcher, clip: Clip) -> list[Lesson]:
             [sketcher.sketch(each, joints), np.pad(contacts, ((0, 0), (0, 1)))[:, None]]
         )
         seen = readings(joints[:, bones], each.turns[:, bones])
-        lessons.append(Lesson(seen.astype(np.float32), answers.astype(np.float32), first))
+        lessons.append(
+            Lesson(seen.astype(np.float32), answers.astype(np.float32), spare, len(seen) - spare)
+        )
     return lessons
 
 
@@ -70,12 +73,12 @@ def _with_run_up(body: Humanoid, posture: Posture) -> tuple[Posture, int]:
     if count < 8 or length(shapes[-1] - shapes[0]).mean() > 0.04 * body.leg_length:
         return posture, 0
     velocity = -floor_velocity(_soles(body, posture, joints), RATE, _stature(body))
-    frames = np.arange(-_LAG_ROWS[-1], count)
+    frames = np.arange(-_RUN_UP, count + _RUN_UP)
     laps, rows = np.divmod(frames, count - 1)
     looped = posture[rows]
     looped.offsets[:, 0] += np.outer(laps, (joints[-1, 0] - joints[0, 0]) * (1, 1, 0))
     looped.offsets[:, 0] += np.outer(frames / RATE, velocity)
-    return looped, int(_LAG_ROWS[-1])
+    return looped, _RUN_UP
 
 
 class Course:
@@ -87,8 +90,10 @@ class Course:
         self._answers = np.concatenate([each.answers for each in lessons])
         sizes = [len(each.answers) for each in lessons]
         self._starts: Ints = np.repeat(np.cumsum(sizes) - sizes, sizes)
-        firsts = np.repeat([each.first for each in lessons], sizes)
-        self._frames = np.flatnonzero(np.arange(len(firsts)) - self._starts >= firsts)
+        self._ends: Ints = np.repeat(np.cumsum(sizes) - 1, sizes)
+        spare = np.repeat([each.first for each in lessons], sizes)
+        frames = np.arange(len(spare))
+        self._frames = frames[np.minimum(frames - self._starts, self._ends - frames) >= spare]
         self._random = np.random.default_rng(0)
 
     def __call__(self, count: int) -> tuple[Floats, Floats]:
@@ -96,12 +101,18 @@ class Course:
         frames = random.choice(self._frames, count)
         remembered = np.where(
             random.random(count) < _FRESH_SHARE,
-            random.integers(_LAG_ROWS[-1], size=count),
+            random.integers(_RUN_UP, size=count),
             len(self._starts),
         )
-        lags = np.outer(np.exp(random.normal(0, _TEMPO, count)), _LAG_ROWS).round().astype(int)
+        lags = (
+            np.outer(np.exp(random.normal(0, _TEMPO, count)), np.round(self._senses.lags * RATE))
+            .round()
+            .astype(int)
+        )
         earliest = np.maximum(self._starts[frames], frames - remembered)
-        past = self._readings[np.maximum(frames[:, None] - lags, earliest[:, None])]
+        past = self._readings[
+            np.clip(frames[:, None] - lags, earliest[:, None], self._ends[frames, None])
+        ]
 
         # A tracker that is off by a fixed amount, which turns with it.
         slips = random.standard_normal((2, count, 1, trackers, 3), dtype=np.float32)
@@ -117,7 +128,7 @@ class Course:
 
         glancing = np.flatnonzero(random.random(count) < _GLANCE_SHARE)
         start, pace, phase = random.normal(size=(3, len(glancing), 1))
-        yaws = _GLANCE * start * np.cos(2 * pace * LAGS + 3 * phase) * 1.2
+        yaws = _GLANCE * start * np.cos(2 * pace * self._senses.lags + 3 * phase) * 1.2
         past[glancing, :, 0, 1:] @= transforms.yawed(yaws.clip(-1.4, 1.4))
 
         trust = (random.random((count, trackers)) > _DROPOUT_SHARE).astype(np.float32)

@@ -10,6 +10,7 @@ from ..motion import picking
 from ..motion.arrays import Ints
 from ..motion.humanoid import Humanoid
 from ..motion.model import Clip
+from .buttons import Favours
 from .settings import PuppetSettings
 
 _MOST_POSES = 8000
@@ -22,6 +23,7 @@ class LibraryClip:
     clip: Clip
     pinned: Sequence[int] = ()
     barred: Sequence[int] = ()
+    button: str = ""  # which favours it
 
 
 class Library:
@@ -37,6 +39,7 @@ class Library:
         if not any(map(len, picks)):
             raise SettingError("The library is empty. Pick frames, or set Interval above 0")
         self.clips = [each.clip for each in clips]
+        self.favours = Favours([each.button for each in clips])
         self.poses = body.centred(
             Clip.joined([c[p] for c, p in zip(self.clips, picks, strict=True)])
         )

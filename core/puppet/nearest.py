@@ -25,7 +25,12 @@ class NearestSolver:
         """The body's pose for each of the next rows."""
         body, seen = self._body, targets.seen.copy()
         seen[:, HEAD] = True  # a lost head is held where it was
-        self.found, slides, yaws, self.distances = self._search(targets.positions, seen)
+        barred = None
+        if (favours := targets.favours[:, None]).any():
+            barred = (favours > 0) & (
+                self._library.favours.set_of_clip[self._library.clip_of] != favours
+            )
+        self.found, slides, yaws, self.distances = self._search(targets.positions, seen, barred)
         pose = body.moved(self._library.poses[self.found], slides, yaws)
         centred = self._library.postures[self.found]
         posture = Posture(transforms.yawed(yaws)[:, None] @ centred.turns, centred.offsets)

@@ -20,8 +20,13 @@ class PoseSearch:
             [(joints**2).sum(axis=-1), -2 * joints[..., 2]], axis=1
         ).T.copy()
 
-    def __call__(self, targets: Floats, seen: Bools) -> tuple[Ints, Complexes, Floats, Floats]:
-        """For (rows, roles, 3) targets: the pose, its slide, its turn before that, and its miss."""
+    def __call__(
+        self, targets: Floats, seen: Bools, barred: Bools | None = None
+    ) -> tuple[Ints, Complexes, Floats, Floats]:
+        """For (rows, roles, 3) targets: the pose, its slide, its turn before that, and its miss.
+
+        `barred` is (rows, poses).
+        """
         weights = seen.astype(float)
         count = weights.sum(axis=1, keepdims=True)
         places = on_ground(targets) * weights
@@ -30,7 +35,7 @@ class PoseSearch:
         sums = weights @ self._places
         costs = np.concatenate([weights, weights * targets[..., 2]], axis=1) @ self._terms
         costs -= (sums.real**2 + sums.imag**2) / count + 2 * np.abs(overlaps)
-        best = costs.argmin(axis=1)
+        best = (costs if barred is None else costs + 1e6 * barred).argmin(axis=1)
         rows = np.arange(len(best))
         yaws = -np.angle(overlaps[rows, best])
         slides = centres[:, 0] - np.exp(1j * yaws) * sums[rows, best] / count[:, 0]

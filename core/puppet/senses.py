@@ -8,6 +8,7 @@ from ..motion.humanoid import Humanoid
 from .roles import WAIST
 
 LAGS = np.array([0.0, 0.067, 0.167, 0.3, 0.5, 0.8])  # seconds
+LAGS_BOTH_WAYS = np.append(LAGS, -LAGS[1:-1])
 _TURN_WEIGHT = 0.15  # of a direction, beside a position in leg lengths
 
 
@@ -21,8 +22,8 @@ def readings(positions: Floats, turns: Floats) -> Floats:
 class Senses:
     """For one set of trackers: head and hands, then any others in the order of the roles."""
 
-    def __init__(self, body: Humanoid, roles: Ints) -> None:
-        self.roles, self._arm = roles, body.arm_length
+    def __init__(self, body: Humanoid, roles: Ints, lags: Floats = LAGS) -> None:
+        self.roles, self.lags, self._arm = roles, lags, body.arm_length
         self._has_waist = WAIST in roles
         self._scales = np.array([1 / body.leg_length, _TURN_WEIGHT, _TURN_WEIGHT])[:, None]
 
@@ -47,6 +48,14 @@ class Senses:
         return np.hstack([features.reshape(len(past), -1), trust], dtype=np.float32), origin, facing
 
 
+def recalled(wanted: Floats, times: Floats, stored: Floats) -> Floats:
+    """The stored readings at the wanted times. Beyond either end they stand still."""
+    places = np.interp(wanted, times, np.arange(len(times), dtype=float))
+    before = places.astype(int)
+    earlier, later = stored[before], stored[np.minimum(before + 1, len(times) - 1)]
+    return earlier + (later - earlier) * (places - before)[..., None, None, None]
+
+
 class Memory:
     """The last second of readings. Before the first, the performer is taken to have stood still."""
 
@@ -64,15 +73,7 @@ class Memory:
             self._make_room(new)
         stored = slice(self._count, self._count + len(new))
         self._times[stored], self._readings[stored], self._count = times, new, stored.stop
-        places = np.interp(
-            times[:, None] - LAGS, self._times[: self._count], self._rows[: self._count]
-        )
-        before = places.astype(int)
-        earlier, later = (
-            self._readings[before],
-            self._readings[np.minimum(before + 1, self._count - 1)],
-        )
-        return earlier + (later - earlier) * (places - before)[..., None, None, None]
+        return recalled(times[:, None] - LAGS, self._times[: self._count], self._readings)
 
     def _make_room(self, new: Floats) -> None:
         times = self._times[: self._count]
@@ -81,4 +82,4 @@ class Memory:
         room = len(new) + 512
         self._times = np.append(times[first:], np.zeros(room))
         self._readings = np.concatenate([kept, np.zeros((room, *new.shape[1:]))])
-        self._rows, self._count = np.arange(len(self._times), dtype=float), len(kept)
+        self._count = len(kept)

@@ -35,3 +35,23 @@ class PuppetSettings(Settings):
         "Seconds in which the character closes half the way to the nearest pose",
         limits=(0, 1),
     )
+    look_ahead: bool = setting(
+        False, "Look Ahead", "In a bake, let each frame see what comes after it. It is more exact"
+    )
+    mirror: bool = setting(False, "Mirror", "Your left moves the character's right")
+    travel: str = setting(
+        "hips",
+        "Travel",
+        "Where the motion across the floor goes",
+        choices={
+            "hips": "On the hips; the root stays",
+            "root": "On the root bone, for root motion",
+            "none": "Nowhere; the character stays on the spot",
+        },
+    )
+    stick_speed: float = setting(
+        1.3,
+        "Stick Speed",
+        "Metres a second that the left stick or the arrow keys move a person. 0 turns sticks off",
+        limits=(0, 10),
+    )

@@ -44,8 +44,13 @@ class Style:
     def _features(self, sketches: Floats) -> Floats:
         return (sketches * self._sketcher.weights[:, None]).reshape(len(sketches), -1)
 
-    def pull(self, sketches: Floats, steps: Floats) -> tuple[Floats, Floats, Clip, Floats]:
-        """The styled sketches, their headings, and the frames' centred poses and offsets."""
+    def pull(
+        self, sketches: Floats, steps: Floats, played: Floats | None = None
+    ) -> tuple[Floats, Floats, Clip, Floats]:
+        """The styled sketches, their headings, and the frames' centred poses and offsets.
+
+        `played` is the share of each sketch that comes from a clip already.
+        """
         headings = self._sketcher.heading(sketches)
         facing, centred = transforms.yawed(headings), sketches.copy()
         centred[:, POINTS, :2] -= sketches[:, HIPS, None, :2]
@@ -53,6 +58,8 @@ class Style:
         self.found, self.distances = self._search(self._features(centred))
 
         amounts = self.amount ** (1 + (self.distances / _UNLIKE) ** 4)
+        if played is not None:
+            amounts *= 1 - played
         pulls = (self._sketches[self.found] - centred).reshape(len(sketches), -1) * amounts[:, None]
         smooth = self._follower.follow(np.hstack([pulls, self._details[self.found]]), steps)
         styled = sketches + smooth[:, : self._sketch_size].reshape(sketches.shape) @ facing.mT

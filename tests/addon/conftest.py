@@ -5,10 +5,13 @@ import posewright
 import pytest
 from posewright.addon.cli import main
 from posewright.addon.scene.importing import clear_scene
+from posewright.addon.settings import takes
+from rigify_human import generate_rigify
 
 
 @pytest.fixture(autouse=True)
-def addon():
+def addon(tmp_path, monkeypatch):
+    monkeypatch.setattr(takes, "_user_folder", lambda name: tmp_path / "user" / name)
     clear_scene()
     posewright.register()
     yield
@@ -34,3 +37,12 @@ def command(tmp_path, capsys):
         return errors if fails else json.loads(report.read_text())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def rigify_file(tmp_path_factory):
+    """A generated Rigify human, named rig."""
+    path = tmp_path_factory.mktemp("rigify") / "human.blend"
+    generate_rigify()
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    return path

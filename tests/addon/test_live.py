@@ -3,7 +3,7 @@ import numpy as np
 import posewright
 import pytest
 from posewright.addon.jobs.live import start_puppet
-from posewright.addon.jobs.puppet import prepare
+from posewright.addon.jobs.puppet import poser_for, prepare
 from posewright.addon.live import session
 from posewright.addon.live.body import BodyDriver
 from posewright.addon.sample.motions import sample_take
@@ -31,27 +31,27 @@ def test_a_tick_poses_the_armature_and_stop_gives_the_pose_back(running):
     assert hand_height(running) == pytest.approx(1.41, abs=0.02)
     session.stop()
     assert hand_height(running) < 1
-    assert session.stop not in bpy.app.handlers.undo_pre
+    assert session.abandon not in bpy.app.handlers.undo_pre
 
 
 def test_a_renamed_armature_goes_on_and_a_deleted_one_ends_the_session(running):
-    driver, rows = session.current.driver, sample_take()
+    driver, rows = session.links["puppet"].driver, sample_take()
     running.name = "Other"
     driver.drive(rows[1:2])
     bpy.data.objects.remove(running)
-    session.current.source.poll = lambda: rows[2:3]
+    session.links["puppet"].feed.poll = lambda: rows[2:3]
     with pytest.raises(RigError, match="deleted"):
         session.tick()
-    assert session.current is None
+    assert not session.links
 
 
 def test_loading_a_file_or_disabling_the_addon_ends_the_session(running):
     posewright.unregister()
-    assert session.current is None
+    assert not session.links
     posewright.register()
     finish(start_puppet(running))
     clear_scene()
-    assert session.current is None
+    assert not session.links
 
 
 def test_with_no_runtime_the_user_reads_why(sample, monkeypatch, tmp_path):
@@ -59,13 +59,14 @@ def test_with_no_runtime_the_user_reads_why(sample, monkeypatch, tmp_path):
     sample.posewright.puppet.source = "OPENXR"
     with pytest.raises(DeviceError, match="OpenXR"):
         finish(start_puppet(sample))
-    assert session.current is None
+    assert not session.links
 
 
 def test_live_play_starts_from_head_height_and_takes_a_held_tpose(sample):
     sample.posewright.puppet.solver = "nearest"
     rig, take = Rig(sample), sample_take()
-    driver = BodyDriver(rig, finish(prepare(rig)), list(TRACKER_ROLES), None)
+    puppeteer = finish(prepare(rig))
+    driver = BodyDriver(poser_for(rig, puppeteer)[0], puppeteer, list(TRACKER_ROLES), None)
     rows = take[np.array([100] * 30 + [0] * 60)]
     rows = Take(rows.roles, np.arange(90) / 30, rows.positions, rows.rotations)
     states = []

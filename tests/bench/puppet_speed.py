@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from cmu_measure import load_cmu
 from measure import DATA, QUATERNIUS, rig_of, seconds, timings
-from posewright.addon.jobs.puppet import load_performance, prepare
+from posewright.addon.jobs.puppet import load_performance, poser_for, prepare
 from posewright.addon.live.body import BodyDriver
 from posewright.addon.scene.rig import gather
 from posewright.core.motion.model import TRACKER_ROLES
@@ -55,7 +55,9 @@ def tick(rig, make, count):
     built = time.perf_counter() - began
     minutes = sum(len(clip) / clip.rate for clip in puppeteer.library.clips) / 60
     baked = seconds(lambda: finish(puppeteer.bake(performance.take, 90, "")), 1)
-    driver = BodyDriver(rig, puppeteer, list(TRACKER_ROLES), performance.performer)
+    driver = BodyDriver(
+        poser_for(rig, puppeteer)[0], puppeteer, list(TRACKER_ROLES), performance.performer
+    )
     armature, take = rig.armature, performance.take
     sizes = {"location": 3, "rotation_quaternion": 4}
     pose = {

@@ -40,20 +40,11 @@ def test_the_tpose_is_found_from_a_lying_rest_pose_with_hanging_arms():
 
 def test_a_body_with_connected_hips_travels_by_its_root():
     """Adopting and releasing must not slide a bone that cannot slide."""
-    count = len(RIG)
-    world = np.concatenate([to_world(RIG, RIG.rest), np.eye(4)[None, None]], axis=1)
-    rig = replace(
-        RIG,
-        names=(*RIG.names, "root"),
-        parents=np.append(np.where(RIG.parents < 0, count, RIG.parents), -1),
-        lengths=np.append(RIG.lengths, 0.94),
-        connected=np.arange(count + 1) == 0,
-    )
-    rig = replace(rig, rest=from_world(rig, world))
+    rig = replace(RIG, connected=np.arange(len(RIG)) == 1)
     body = Humanoid(rig, find_bone_map(rig, rig.rest), rig.rest)
     moved = body.release(body.moved(body.adopt(rig.rest), np.array([2 + 1j]), np.array([1.0])))
-    assert np.allclose(moved.translations[0, 0], rig.rest.translations[0, 0])
-    assert heads(rig, moved)[0, 0] == pytest.approx((2, 1, 0.94))
+    assert np.allclose(moved.translations[0, 1], rig.rest.translations[0, 1])
+    assert heads(rig, moved)[0, 1] == pytest.approx((2, 1, 0.94))
 
 
 @pytest.mark.parametrize(

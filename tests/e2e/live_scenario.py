@@ -25,7 +25,7 @@ def joints(*names):
 
 def start():
     press(bpy.ops.posewright.start)
-    yield from until(lambda: session.current or idle())
+    yield from until(lambda: session.links or idle())
 
 
 def follows_monado():
@@ -39,7 +39,7 @@ def follows_monado():
     try:
         monado.feed(poses[0])
         yield from start()
-        driver = session.current.driver
+        driver = session.links["puppet"].driver
         yield from until(lambda: driver.state == "Calibrated in a T-pose")
         fit = calibration.Calibration(driver.puppeteer.body, performer.find_performer(take))
         rows = range(200, len(take), 200)
@@ -68,7 +68,7 @@ def follows_monado():
     finally:
         monado.kill()
     yield from until(idle)
-    assert session.current is None
+    assert not session.links
     assert "runtime has stopped" in last_words["puppet"][1][0], last_words
 
 
@@ -104,8 +104,8 @@ def stops_cleanly():
         yield from until(lambda before=before: np.abs(joints("hand.l") - before).max() > 0.05)
         ending()
         yield from until(idle, 5)
-        assert session.current is None
-        assert session.stop not in bpy.app.handlers.load_pre
+        assert not session.links
+        assert session.abandon not in bpy.app.handlers.load_pre
 
 
 def scenario():

@@ -44,6 +44,12 @@ class Monado:
             self._packet[offset + _ACTIVE] = flag
         self._socket.sendall(self._packet)
 
+    def press(self, hand, *, down):
+        """The B button of the left (0) or the right (1) controller, and its trigger with it."""
+        self._packet[_POSES[1 + hand] + 110] = down
+        struct.pack_into("<f", self._packet, _POSES[1 + hand] + 72, down)
+        self._socket.sendall(self._packet)
+
     def kill(self):
         os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()

@@ -21,6 +21,18 @@ def test_start_moves_the_knight_through_openxr_and_every_stop_is_clean(blender):
     print(output)
 
 
+def test_a_take_is_whole_with_a_slow_viewport_and_outlives_a_crash(blender):
+    script = "--python-exit-code", 1, "--python", HERE / "studio_scenario.py", "--"
+    output = blender(*script, "record", window=True, status=137)
+    assert "Traceback" not in output, output
+    print(output, blender(*script, "recover", window=True))
+
+
+def test_blenders_own_vr_session_drives_the_sample(blender):
+    output = blender("--python", HERE / "studio_scenario.py", "--", "vr", window=True)
+    assert "Traceback" not in output, output
+
+
 def test_the_command_bakes_a_vive_take(blender, tmp_path):
     outputs = "--output", tmp_path / "out.glb", "--report", tmp_path / "report.json"
     blender(*COMMAND, "puppet", real(KNIGHT), "--take", vive("kicks"), *outputs)
