@@ -25,7 +25,7 @@ class Squash:
         at = transforms.positions(world)[:, limbs]
         spans = length(np.diff(at, axis=2)).sum(axis=2)
         reaches = _REACHES[:, None] * spans
-        world[:, limbs[:, 2], :3, 3] = (
+        transforms.positions(world)[:, limbs[:, 2]] = (
             at[:, :, 0] + unit(at[:, :, 2] - at[:, :, 0]) * reaches[..., None]
         )
         self._scales = spans / length(

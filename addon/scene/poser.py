@@ -71,8 +71,8 @@ class Poser:
                 )
         finally:
             bpy.data.actions.remove(action)
-        return shown[
-            :, [self.rig.skeleton.names.index(name) for name in self._body.rig.names], :3, 3
+        return shown[..., :3, 3][
+            :, [self.rig.skeleton.names.index(n) for n in self._body.rig.names]
         ]
 
     def notes(self, pose: Clip) -> list[str]:

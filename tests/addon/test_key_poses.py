@@ -97,7 +97,7 @@ def test_dragging_the_count_redoes_the_same_action_until_it_is_edited(walker):
     assert {key.type for key in curves(action)[10].keyframe_points} == {"EXTREME", "BREAKDOWN"}
     walker.posewright.keying.poses = 31
     assert len(key_frames(action)) == 31
-    curves(action)[0].keyframe_points[3].co[1] += 1
+    curves(action)[10].keyframe_points[3].co[1] += 1
     walker.posewright.keying.poses = 12
     assert len(key_frames(action)) == 31
 
