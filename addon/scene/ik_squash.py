@@ -1,4 +1,4 @@
-"""Rigify's IK shortens a limb by up to 1% as it bends, which moves a knee by 2 cm."""
+"""Rigify's IK shortens a limb by up to 4% as it bends, which moves a knee by centimetres."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,8 @@ from ...core.motion.humanoid import Humanoid
 from ...core.motion.kinematics import from_world, heads, to_world
 from ...core.motion.model import Clip
 
-_REACHES = np.cos(np.linspace(1.45, 0.04, 24))  # of a limb's length
+# Of a limb's length. It stretches before it straightens, so the last reaches lie beyond it.
+_REACHES = np.append(np.cos(np.linspace(1.45, 0.04, 24)), 1 + np.arange(1, 7) * 0.005)
 
 
 class Squash:
@@ -31,7 +32,7 @@ class Squash:
         self._scales = spans / length(
             np.diff(shown(from_world(skeleton, world))[:, limbs], axis=2)
         ).sum(axis=2)
-        self._reaches = reaches * self._scales
+        self._reaches = np.maximum.accumulate(reaches * self._scales)
 
     def scales(self, clip: Clip) -> Floats:
         """(frames, 4)."""

@@ -1,6 +1,6 @@
 """Both solvers on the CMU measure, the style proof, and the Vive takes' withheld trackers.
 
-Arguments pick parts: cmu, subjects, style, vive.
+Arguments pick parts: cmu, subjects, ahead, style, vive.
 """
 
 import sys
@@ -38,13 +38,13 @@ def puppeteer_for(body, library, settings):
     return Puppeteer(body, clips, settings, basics)
 
 
-def cmu(held_out=False):
+def cmu(held_out=False, settings=SETTINGS):
     tests, library = load_cmu()
     scores = {}
     for seed, test in enumerate(tests):
         others = [each for each in library if not held_out or each.subject != test.subject]
         guided = puppeteer_for(test.body, others, SETTINGS["guided"])
-        for name, guided.settings in SETTINGS.items():
+        for name, guided.settings in settings.items():
             solving = guided
             if guided.settings.solver == "nearest":
                 clips = [LibraryClip(clip) for clip in guided.library.clips]
@@ -59,6 +59,10 @@ def cmu(held_out=False):
 
 def subjects():
     cmu(held_out=True)
+
+
+def ahead():
+    cmu(settings={"guided, looking ahead": PuppetSettings(look_ahead=True)})
 
 
 def shapes(body, clip):
@@ -121,5 +125,5 @@ def vive():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("cmu", "subjects", "style", "vive"):
+    for part in sys.argv[1:] or ("cmu", "subjects", "ahead", "style", "vive"):
         globals()[part]()
