@@ -1,6 +1,6 @@
 """Buttons: each gathers settings, calls one job and reports."""
 
-from . import character, keys, live, picks, puppet, takes
+from . import character, keys, live, lod, picks, puppet, takes
 
 CLASSES = (
     *character.CLASSES,
@@ -9,4 +9,5 @@ CLASSES = (
     *puppet.CLASSES,
     *takes.CLASSES,
     *keys.CLASSES,
+    *lod.CLASSES,
 )

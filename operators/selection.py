@@ -14,8 +14,15 @@ def character(context: bpy.types.Context) -> Any:
         chosen = chosen.find_armature() or chosen.parent
     if chosen and chosen.type == "ARMATURE":
         return chosen
-    armatures = [each for each in context.scene.objects if each.type == "ARMATURE"]
+    armatures: list[Any] = [each for each in context.scene.objects if each.type == "ARMATURE"]
+    armatures = [each for each in armatures if not each.posewright.lod.original] or armatures
     return armatures[0] if len(armatures) == 1 else None
+
+
+def original_character(context: bpy.types.Context) -> Any:
+    """The character; or, if that is a level, the one that it was made from."""
+    armature = character(context)
+    return armature and (armature.posewright.lod.original or armature)
 
 
 def animated(context: bpy.types.Context) -> Any:

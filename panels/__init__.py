@@ -1,5 +1,5 @@
 """The sidebar tab. Panels only draw, from stored or cached values."""
 
-from . import character, keys, puppet, takes
+from . import character, keys, lod, puppet, takes
 
-CLASSES = (*character.CLASSES, *puppet.CLASSES, *takes.CLASSES, *keys.CLASSES)
+CLASSES = (*character.CLASSES, *puppet.CLASSES, *takes.CLASSES, *keys.CLASSES, *lod.CLASSES)

@@ -8,7 +8,7 @@ from ..addon.scene.actions import slot_for
 from ..addon.settings.picks import original
 from ..core.motion.bone_map import PARTS, part_label
 from ..operators.selection import animated, character, playing_action
-from .sidebar import CharacterPanel, SidebarPanel, draw_last_words, draw_text
+from .sidebar import CharacterPanel, ItemList, SidebarPanel, draw_last_words, draw_text
 
 
 class POSEWRIGHT_PT_character(SidebarPanel):
@@ -55,17 +55,15 @@ class POSEWRIGHT_PT_bones(_Part):
                     column.prop_search(bones, part, armature.data, "bones", text=label)
 
 
-class POSEWRIGHT_UL_actions(bpy.types.UIList):
-    def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any
-    ) -> None:
+class POSEWRIGHT_UL_actions(ItemList):
+    def draw_row(self, layout: Any, item: Any) -> None:
         if self.list_id == "buttons":
             layout.label(text=item.name, translate=False)
             layout.prop(item.posewright, "button", text="")
             return
         layout.prop(item.posewright, "ticked", text="")
         layout.label(text=item.name, translate=False)
-        icon = "HIDE_OFF" if item == playing_action(context) else "HIDE_ON"
+        icon = "HIDE_OFF" if item == playing_action(bpy.context) else "HIDE_ON"
         layout.operator(
             "posewright.show_action", text="", icon=icon, emboss=False
         ).uid = item.session_uid
@@ -91,10 +89,8 @@ class POSEWRIGHT_PT_actions(_Part):
         layout.operator("posewright.borrow_clips", icon="IMPORT")
 
 
-class POSEWRIGHT_UL_picks(bpy.types.UIList):
-    def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any
-    ) -> None:
+class POSEWRIGHT_UL_picks(ItemList):
+    def draw_row(self, layout: Any, item: Any) -> None:
         layout.label(text=f"Frame {item.frame}", icon="CANCEL" if item.barred else "PINNED")
 
 

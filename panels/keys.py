@@ -25,9 +25,7 @@ class POSEWRIGHT_PT_keys(SidebarPanel):
         layout.prop(setup, "by")
         layout.prop(setup, setup.by, text="Centimetres" if setup.by == "tolerance" else None)
         layout.prop(setup, "method")
-        row = layout.row()
-        row.scale_y = 1.4
-        row.operator("posewright.key_poses", icon="KEYTYPE_EXTREME_VEC")
+        self.draw_main_button("posewright.key_poses", "KEYTYPE_EXTREME_VEC")
         if result := result_on(owner):
             misses = result.reduced.misses
             column = layout.box().column(align=True)

@@ -19,15 +19,23 @@ def draw_points(points: Floats, colours: Any, size: float) -> None:
     import gpu
 
     gpu.state.point_size_set(size * bpy.context.preferences.system.ui_scale)
-    _draw("POINT_FLAT_COLOR", "POINTS", points, colours)
+    _draw(gpu.shader.from_builtin("POINT_FLAT_COLOR"), "POINTS", points, colours)
 
 
-def _draw(shader_name: str, kind: Any, points: Floats, colours: Any) -> None:
+def draw_lines(ends: Floats, colours: Any, width: float) -> None:
+    """`ends` come in pairs."""
     import gpu
+
+    shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR")
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width * bpy.context.preferences.system.ui_scale)
+    _draw(shader, "LINES", ends, colours)
+
+
+def _draw(shader: Any, kind: Any, points: Floats, colours: Any) -> None:
     from gpu_extras.batch import batch_for_shader
 
     if len(points):
-        shader = gpu.shader.from_builtin(shader_name)
         tints = np.broadcast_to(colours, (len(points), 4))
         content: Any = {
             "pos": np.array(points, "f4", order="C"),

@@ -29,6 +29,21 @@ class SidebarPanel(bpy.types.Panel):
             row.use_property_split = not isinstance(getattr(holder, name), bool)
             row.prop(holder, name)
 
+    def draw_main_button(self, operator: str, icon: Any) -> None:
+        row = self.layout.row()
+        row.scale_y = 1.4
+        row.operator(operator, icon=icon)
+
+
+class ItemList(bpy.types.UIList):
+    def draw_row(self, layout: Any, item: Any) -> None:
+        raise NotImplementedError
+
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any
+    ) -> None:
+        self.draw_row(layout, item)
+
 
 class CharacterPanel(SidebarPanel):
     """Shown only when there is a character."""

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import bpy
-
 from ..addon.live import session
 from ..addon.settings import takes
-from .sidebar import SidebarPanel, draw_last_words, draw_text
+from .sidebar import ItemList, SidebarPanel, draw_last_words, draw_text
 
 
 def draw_record(layout: Any, context: Any) -> None:
@@ -18,10 +16,8 @@ def draw_record(layout: Any, context: Any) -> None:
         draw_text(layout, context, recorder.state)
 
 
-class POSEWRIGHT_UL_takes(bpy.types.UIList):
-    def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, owner: Any, active: Any
-    ) -> None:
+class POSEWRIGHT_UL_takes(ItemList):
+    def draw_row(self, layout: Any, item: Any) -> None:
         icon = "ACTION" if item.action else "FILE"
         layout.prop(item, "name", text="", emboss=False, icon=icon)
 

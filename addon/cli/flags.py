@@ -6,7 +6,9 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from ...core.errors import SettingError
 from ...core.settings import Settings
+from ..scene.actions import actions_of
 
 
 def positive(text: str) -> float:
@@ -50,3 +52,12 @@ def add_settings(parser: Any, kind: type[Settings], only: Collection[str] | None
             how = {"action": argparse.BooleanOptionalAction}
         text = f"{about.help} (default: {default})".replace("%", "%%")
         parser.add_argument(f"--{name.replace('_', '-')}", help=text, **how)
+
+
+def named_actions(armature: Any, wanted: list[str]) -> list[Any]:
+    """The armature's actions of these names."""
+    own = {action.name: action for action in actions_of(armature)}
+    for name in wanted:
+        if name not in own:
+            raise SettingError(f'There is no action "{name}". There is: {", ".join(own) or "none"}')
+    return [own[name] for name in dict.fromkeys(wanted)]

@@ -75,7 +75,7 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     def polish(path: Path) -> None:
         restore_keys(path, keys)
 
-    save(options.output, owner, results, polish if suffix in (".glb", ".gltf") else None)
+    save(options.output, {owner: results}, polish if suffix in (".glb", ".gltf") else None)
     outcome.notes[:0] = notes
     return outcome
 

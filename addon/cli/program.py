@@ -10,9 +10,9 @@ from ...core.errors import PosewrightError
 from ...core.work import finish
 from ..scene.exporting import check_output, check_spares
 from ..scene.importing import file_operation
-from . import demo, keys, puppet, retarget
+from . import demo, keys, lod, puppet, retarget
 
-_COMMANDS = {"demo": demo, "puppet": puppet, "retarget": retarget, "keys": keys}
+_COMMANDS = {"demo": demo, "puppet": puppet, "retarget": retarget, "keys": keys, "lod": lod}
 
 
 def _parser() -> argparse.ArgumentParser:

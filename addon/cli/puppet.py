@@ -71,6 +71,6 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     settings = settings_from(PuppetSettings, setup_of(armature).puppet, **vars(options))
     outcome = yield from bake(armature, performance, settings, borrowed)
     fit_scene(armature.animation_data.action)
-    save(options.output, armature, [armature.animation_data.action])
+    save(options.output, {armature: [armature.animation_data.action]})
     outcome.notes[:0] = notes
     return outcome

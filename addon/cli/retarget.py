@@ -27,6 +27,8 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     armature = main_armature(options.armature)
     outcome = yield from add_clips(armature, borrowed)
     fit_scene(armature.animation_data.action)
-    save(options.output, armature, [bpy.data.actions[name] for name in outcome.figures["actions"]])
+    save(
+        options.output, {armature: [bpy.data.actions[name] for name in outcome.figures["actions"]]}
+    )
     outcome.notes[:0] = notes
     return outcome

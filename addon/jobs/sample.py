@@ -38,7 +38,7 @@ def demo(folder: Path) -> Work[Outcome]:
     armature = bpy.context.object
     outcome = yield from stage(bake(armature, load_performance(take)), 0.3, 0.7)
     fit_scene(armature.animation_data.action)
-    save(blend, armature, [armature.animation_data.action])
+    save(blend, {armature: [armature.animation_data.action]})
     render_strip(picture, armature, [1 + 30 * second for second in _STRIP_SECONDS])
     outcome.summary += f". Wrote {blend}, {picture.name} and {take.name}"
     return outcome

@@ -4,7 +4,7 @@ For the command line, which owns the open file: an export removes the actions th
 """
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,11 @@ import bpy
 from mathutils import Matrix
 
 from ...core.errors import FileError
-from .actions import slot_for
+from .actions import assigned, poses_bones, slot_for
 from .importing import file_operation
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
+type Plays = Mapping[Any, Sequence[bpy.types.Action]]  # each object's chosen actions
 
 
 def check_output(path: Path, inputs: Sequence[Path]) -> None:
@@ -34,12 +35,17 @@ def check_spares(path: Path, inputs: Sequence[Path]) -> None:
         raise FileError(f"{path.name} is also an input. Write to another file")
 
 
-def save(
-    path: Path,
-    armature: bpy.types.Object,
-    actions: Sequence[bpy.types.Action],
-    polish: Callable[[Path], None] | None = None,
-) -> None:
+def keep_objects(objects: Sequence[bpy.types.Object]) -> None:
+    """Remove all other objects, except those that these hang on."""
+    kept = list(objects)
+    for each in kept:
+        kept += [each.parent] * bool(each.parent)
+    bpy.data.batch_remove(list(set(bpy.data.objects) - set(kept)))
+    for layer in bpy.context.view_layer.layer_collection.children:
+        layer.hide_viewport = layer.collection.hide_render = False
+
+
+def save(path: Path, plays: Plays, polish: Callable[[Path], None] | None = None) -> None:
     """The file appears whole or not at all. `polish` may rework an export before it does."""
     path, suffix = path.resolve(), path.suffix.lower()
     with file_operation(f"Cannot write {path}"):
@@ -48,10 +54,10 @@ def save(
             bpy.context.preferences.filepaths.file_preview_type = "NONE"
             bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
             return
-        _keep_only(armature, actions)
+        _keep_only(plays)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, path.stem + suffix)
-            {".fbx": _fbx, ".bvh": _bvh}.get(suffix, _gltf)(draft, armature, actions)
+            {".fbx": _fbx, ".bvh": _bvh}.get(suffix, _gltf)(draft, plays)
             if polish:
                 polish(draft)
             for beside in set(Path(folder).iterdir()) - {draft}:
@@ -59,23 +65,30 @@ def save(
             draft.replace(path)
 
 
-def _keep_only(armature: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> None:
-    bpy.data.batch_remove([action for action in bpy.data.actions if action not in actions])
-    animation = armature.animation_data
-    for track in list(animation.nla_tracks if animation and armature.pose else ()):
-        animation.nla_tracks.remove(track)
+def _keep_only(plays: Plays) -> None:
+    chosen = {action for actions in plays.values() for action in actions}
+    bpy.data.batch_remove(list(set(bpy.data.actions) - chosen))
+    for owner in plays:
+        animation = owner.animation_data
+        for track in list(animation.nla_tracks if animation and owner.pose else ()):
+            animation.nla_tracks.remove(track)
 
 
-def _gltf(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> None:
-    for action in actions:  # the exporter finds an object's actions in its tracks
-        if (
-            armature.pose
-            and slot_for(armature, action)
-            and action != armature.animation_data.action
-        ):
-            armature.animation_data.nla_tracks.new().strips.new(
-                action.name, int(action.frame_range[0]), action
-            )
+def _stack(armature: Any, actions: Sequence[bpy.types.Action], prefix: str = "") -> None:
+    """Exporters find an object's actions in its tracks."""
+    playing = armature.animation_data.action_slot if actions and armature.animation_data else None
+    for action in actions if armature.pose else ():
+        # A level that plays its original's actions has few of their bones.
+        slot = slot_for(armature, action) or (poses_bones(action) and playing and action.slots[0])
+        if slot:
+            track = armature.animation_data.nla_tracks.new()
+            strip = track.strips.new(action.name, int(action.frame_range[0]), action)
+            strip.action_slot, strip.name = slot, prefix + action.name
+
+
+def _gltf(path: Path, plays: Plays) -> None:
+    for armature, actions in plays.items():
+        _stack(armature, [each for each in actions if each != assigned(armature)[1]])
     bpy.ops.export_scene.gltf(
         filepath=str(path),
         export_format="GLB" if path.suffix == ".glb" else "GLTF_SEPARATE",
@@ -83,22 +96,28 @@ def _gltf(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Ac
     )
 
 
-def _fbx(path: Path, armature: bpy.types.Object, actions: Sequence[bpy.types.Action]) -> None:
+def _fbx(path: Path, plays: Plays) -> None:
+    # By itself the exporter gives a level all actions that fit it, and none of its original's.
+    several = any(owner.posewright.lod.original for owner in plays)
+    for armature, actions in plays.items() if several else ():
+        _stack(armature, actions, f"{armature.name}|")
     bpy.ops.export_scene.fbx(
         filepath=str(path),
         object_types={"ARMATURE", "MESH", "EMPTY"},  # type: ignore[arg-type]
         add_leaf_bones=False,
-        bake_anim_use_nla_strips=False,
+        bake_anim_use_nla_strips=several,
+        bake_anim_use_all_actions=not several,
         bake_anim_simplify_factor=0,
         path_mode="COPY",
         embed_textures=True,
     )
 
 
-def _bvh(path: Path, armature: Any, actions: Sequence[bpy.types.Action]) -> None:
+def _bvh(path: Path, plays: Plays) -> None:
+    ((armature, actions),) = plays.items()
     if armature.type != "ARMATURE":
         raise FileError("A BVH needs an armature")
-    if len(actions) > 1:
+    if len(actions) != 1:
         raise FileError(f"A BVH holds one action, not {len(actions)}. Name one with --action")
     # The exporter writes the armature's own axes, and readers expect Y up.
     y_up = (

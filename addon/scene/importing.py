@@ -33,6 +33,17 @@ def file_operation(failure: str) -> Iterator[None]:
         raise FileError(f"{failure}: {lines[-1].removeprefix('Error: ')}") from error
 
 
+@contextlib.contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """If the block fails or is cancelled, every data-block that it made is removed."""
+    before = {each.session_uid for each in bpy.data.all_ids}
+    try:
+        yield
+    except BaseException:
+        bpy.data.batch_remove([each for each in bpy.data.all_ids if each.session_uid not in before])
+        raise
+
+
 def check_readable(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise FileError(f"{path.name} is not one of {', '.join(SUFFIXES)}")
@@ -155,7 +166,7 @@ def main_armature(
 ) -> bpy.types.Object:
     """The armature of this name, or else the one that is most likely the character."""
     objects = bpy.context.scene.objects if among is None else among
-    armatures = [each for each in objects if each.type == "ARMATURE"]
+    armatures: list[Any] = [each for each in objects if each.type == "ARMATURE"]
     if not armatures:
         raise RigError("There is no armature in the file")
     if name is not None:
@@ -165,5 +176,12 @@ def main_armature(
     skinned = {mesh.find_armature() for mesh in bpy.context.scene.objects if mesh.type == "MESH"}
     active = bpy.context.view_layer.objects.active
     return max(
-        armatures, key=lambda a: (a in skinned, a == active, len(actions_of(a)), len(a.pose.bones))
+        armatures,
+        key=lambda a: (
+            not a.posewright.lod.original,
+            a in skinned,
+            a == active,
+            len(actions_of(a)),
+            len(a.pose.bones),
+        ),
     )

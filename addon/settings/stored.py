@@ -19,6 +19,7 @@ from ...core.motion.bone_map import PARTS, part_label
 from ...core.motion.model import TRACKER_ROLES
 from ...core.puppet.buttons import BUTTONS
 from ...core.puppet.settings import PuppetSettings
+from . import lod
 from .derived import with_settings
 
 FORMAT_VERSION = 1
@@ -132,6 +133,7 @@ class CharacterSetup(bpy.types.PropertyGroup):
     bones: PointerProperty(type=BoneMapSetup)
     puppet: PointerProperty(type=PuppetSetup)
     keying: PointerProperty(type=KeysSetup)
+    lod: PointerProperty(type=lod.LodSetup)
     active_action: IntProperty(name="Action", description="The highlighted action")
 
 
@@ -198,6 +200,7 @@ _CLASSES = (
     BoneMapSetup,
     PuppetSetup,
     KeysSetup,
+    *lod.CLASSES,
     CharacterSetup,
     TakeEntry,
     StudioSetup,

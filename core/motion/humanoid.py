@@ -52,11 +52,7 @@ class Humanoid:
         self._axes = transforms.orientations(self.tpose[: len(shaping)])
         self._parents = self.frame.parents[1:]
         self._parent_axes = np.concatenate([[np.eye(3)], self._axes[self._parents]])
-        # (bones, bones): whether the second is the first or carries it.
-        self.lineages = np.array(
-            [np.isin(range(len(shaping)), self.frame.lineage(b)) for b in range(len(shaping))],
-            dtype=float,
-        )
+        self.lineages = self.frame.lineages * 1.0
         self.rest = self.posture(self.skeleton.rest)
 
         self.carriers = position[carriers]  # the bones above the hips, from the top down

@@ -130,6 +130,14 @@ class Skeleton:
         return np.array(sorted({each for bone in bones for each in self.lineage(bone)}), dtype=int)
 
     @cached_property
+    def lineages(self) -> Bools:
+        """(bones, bones): whether the second is the first or carries it."""
+        lineages = np.eye(len(self), dtype=bool)
+        for bones, parents in self.levels[1:]:
+            lineages[bones] |= lineages[parents]
+        return lineages
+
+    @cached_property
     def levels(self) -> list[tuple[Ints, Ints]]:
         """The bones at each depth, with their parents, from the roots down."""
         depths = np.array([len(self.lineage(bone)) for bone in range(len(self))])

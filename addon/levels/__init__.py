@@ -1,0 +1,1 @@
+"""Motion LoD in the scene: reading an original, and building its levels."""

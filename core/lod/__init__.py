@@ -1,0 +1,1 @@
+"""Motion LoD: skeletons with fewer bones, and the motion refitted to them."""
