@@ -8,6 +8,7 @@ def register() -> None:
 
     from . import operators, panels
     from .addon.cli import main
+    from .addon.crowds import watch
     from .addon.settings import stored, takes
     from .panels import overlay, timeline
 
@@ -17,6 +18,7 @@ def register() -> None:
         bpy.utils.register_class(each)
     timeline.register()
     overlay.register()
+    watch.register()
     _commands.append(bpy.utils.register_cli_command("posewright", main))
 
 
@@ -24,6 +26,7 @@ def unregister() -> None:
     import bpy
 
     from . import operators, panels
+    from .addon.crowds import watch
     from .addon.jobs import keys
     from .addon.live import session
     from .addon.settings import stored, takes
@@ -32,6 +35,7 @@ def unregister() -> None:
     session.abandon()
     keys.forget()
     bpy.utils.unregister_cli_command(_commands.pop())
+    watch.unregister()
     overlay.unregister()
     timeline.unregister()
     error_plot.unregister()

@@ -1,6 +1,6 @@
 """Buttons: each gathers settings, calls one job and reports."""
 
-from . import character, keys, live, lod, picks, puppet, takes
+from . import character, crowd, keys, live, lod, picks, puppet, takes
 
 CLASSES = (
     *character.CLASSES,
@@ -10,4 +10,5 @@ CLASSES = (
     *takes.CLASSES,
     *keys.CLASSES,
     *lod.CLASSES,
+    *crowd.CLASSES,
 )

@@ -1,5 +1,12 @@
 """The sidebar tab. Panels only draw, from stored or cached values."""
 
-from . import character, keys, lod, puppet, takes
+from . import character, crowd, keys, lod, puppet, takes
 
-CLASSES = (*character.CLASSES, *puppet.CLASSES, *takes.CLASSES, *keys.CLASSES, *lod.CLASSES)
+CLASSES = (
+    *character.CLASSES,
+    *puppet.CLASSES,
+    *takes.CLASSES,
+    *keys.CLASSES,
+    *lod.CLASSES,
+    *crowd.CLASSES,
+)

@@ -10,9 +10,16 @@ from ...core.errors import PosewrightError
 from ...core.work import finish
 from ..scene.exporting import check_output, check_spares
 from ..scene.importing import file_operation
-from . import demo, keys, lod, puppet, retarget
+from . import crowd, demo, keys, lod, puppet, retarget
 
-_COMMANDS = {"demo": demo, "puppet": puppet, "retarget": retarget, "keys": keys, "lod": lod}
+_COMMANDS = {
+    "demo": demo,
+    "puppet": puppet,
+    "retarget": retarget,
+    "keys": keys,
+    "lod": lod,
+    "crowd": crowd,
+}
 
 
 def _parser() -> argparse.ArgumentParser:

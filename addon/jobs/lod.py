@@ -23,6 +23,7 @@ from ..scene.actions import assign, assigned, scene_rate, slot_for
 from ..scene.clips import write_values
 from ..scene.importing import all_or_nothing
 from ..scene.rig import Rig
+from ..scene.skins import worn_by
 from ..settings.derived import settings_from
 from ..settings.lod import living_levels
 from ..settings.stored import action_setup, setup_of
@@ -88,10 +89,9 @@ def make_levels(
     settings: LodSettings,
     actions: Sequence[Any] | None = None,
     states: dict[str, str] | None = None,
-    thinning: Sequence[float] = (),
 ) -> Work[Outcome]:
     """A level for each amount of `bones`, `ratio` or `error` in cm. Earlier levels stay in the
-    scene, but leave the list. `thinning` is each level's share of triangles, if not its bones'."""
+    scene, but leave the list."""
     actions = ticked_actions(armature) if actions is None else actions
     original, analysis = yield from stage(
         _study(armature, actions, settings, states or {}), 0, 0.15
@@ -113,7 +113,7 @@ def make_levels(
     built: list[tuple[Any, Any, list[Any], dict[Any, Any]]] = []
     with all_or_nothing():
         for number, level in enumerate(levels, 1):
-            ratio = thinning[number - 1] if thinning else level.count / analysis.most
+            ratio = level.count / analysis.most
             building = _build(
                 original,
                 analysis,
@@ -294,7 +294,6 @@ def show_level(armature: Any, number: int) -> None:
             and (action := action_on(level, playing))
         ):
             assign(level.armature, action, slot_for(armature, action) or action.slots[0])
-    for each in bpy.context.view_layer.objects:
-        is_worn = each.find_armature() == armature or each in armature.children_recursive
-        if is_worn and not each.hide_render:
+    for each in worn_by(armature):
+        if each.name in bpy.context.view_layer.objects and not each.hide_render:
             each.hide_set(number > 0)

@@ -15,7 +15,7 @@ from ...core.motion.arrays import Floats, apply
 from ...core.motion.kinematics import to_world
 from ...core.motion.model import Skeleton
 from ..scene.rig import Rig, gather
-from ..scene.skins import Worn, skinning, write_weights
+from ..scene.skins import Worn, copy_worn, skinning, write_weights
 from .original import Original
 
 ERROR_ATTRIBUTE = "posewright_error"  # on a level's vertices, RMS in metres
@@ -99,19 +99,11 @@ def dress(
 ) -> list[Any]:
     """Copies of the original's meshes and props, on the level's armature."""
     source, metres = original.rig.armature, bpy.context.scene.unit_settings.scale_length
-    copies = {source: armature}
-    for worn in original.worn:
-        theirs: Any = bpy.data.objects[worn.name]
-        copy = copies[theirs] = theirs.copy()
-        copy.name = f"{worn.name} {suffix}"
-        collection.objects.link(copy)
+    copies = copy_worn(source, armature, collection, suffix)
+    rests = to_world(level.skeleton, level.skeleton.rest)[0]
+    for worn, copy in zip(original.worn, copies, strict=True):
         if copy.type == "MESH":
             copy.data = copy.data.copy()
-    rests = to_world(level.skeleton, level.skeleton.rest)[0]
-    for worn, copy in zip(original.worn, list(copies.values())[1:], strict=True):
-        kept = copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse.copy()
-        copy.parent = copies.get(copy.parent, copy.parent)
-        copy.parent_type, copy.parent_bone, copy.matrix_parent_inverse = kept
         to_scene, socket = worn.to_scene, original.position[worn.socket]
         if worn.socket >= 0 and original.skeleton.names[socket] in level.skeleton.names:
             continue
@@ -133,7 +125,7 @@ def dress(
             copy.modifiers.move(len(copy.modifiers) - 1, 0)
         modifier.object, modifier.use_deform_preserve_volume = armature, False
         _reskin(copy, worn, original, analysis, level)
-    return list(copies.values())[1:]
+    return copies
 
 
 def _reskin(owner: Any, worn: Worn, original: Original, analysis: Analysis, level: Level) -> None:

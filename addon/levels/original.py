@@ -17,7 +17,7 @@ from ...core.motion.retarget import retarget
 from ...core.work import Work, stage
 from ..sample.figure import sample_body
 from ..sample.motions import sample_clips
-from ..scene.actions import scene_rate, whole_frames
+from ..scene.actions import scene_rate, spread_over
 from ..scene.bodies import find_body, read_clips
 from ..scene.clips import is_constrained, read_clip
 from ..scene.poser import Poser
@@ -72,10 +72,7 @@ class Original:
         self.skeleton = replace(bare, rest=from_world(bare, to_world(whole, whole.rest)[:, bones]))
 
     def read(self, action: bpy.types.Action) -> Work[Clip]:
-        """At evenly spaced times from its first frame to its very last, so that a loop closes."""
-        start, end = action.frame_range
-        frames = np.linspace(start, end, len(whole_frames(start, end)))
-        clip = yield from read_clip(self.rig, action, frames)
+        clip = yield from read_clip(self.rig, action, spread_over(action))
         return clip if self.is_plain else self._regraft(clip)
 
     def analyse(

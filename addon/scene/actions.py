@@ -38,6 +38,12 @@ def whole_frames(start: float, end: float) -> Floats:
     return np.unique(np.concatenate([[start], inner, [end]]))
 
 
+def spread_over(action: bpy.types.Action, count: int | None = None) -> Floats:
+    """Evenly from its first frame to its very last; by default, about a frame apart."""
+    start, end = action.frame_range
+    return np.linspace(start, end, count or len(whole_frames(start, end)))
+
+
 def channelbag(action: bpy.types.Action, slot: bpy.types.ActionSlot | None) -> Any:
     return anim_utils.action_get_channelbag_for_slot(action, slot)
 

@@ -98,7 +98,7 @@ def _gltf(path: Path, plays: Plays) -> None:
 
 def _fbx(path: Path, plays: Plays) -> None:
     # By itself the exporter gives a level all actions that fit it, and none of its original's.
-    several = any(owner.posewright.lod.original for owner in plays)
+    several = any(owner.pose and "posewright_refit" in owner.data for owner in plays)
     for armature, actions in plays.items() if several else ():
         _stack(armature, actions, f"{armature.name}|")
     bpy.ops.export_scene.fbx(

@@ -31,15 +31,39 @@ def skinning(mesh: Any, armature: bpy.types.Object) -> Any:
     return next((each for each in modifiers if each.object == armature), None)
 
 
+def worn_by(armature: Any) -> list[Any]:
+    """The scene's meshes that the armature deforms, and all that hangs on its bones."""
+    props = {
+        each
+        for each in armature.children
+        if each.parent_type == "BONE" and each.parent_bone in armature.pose.bones
+    }
+    props |= {below for each in props for below in each.children_recursive}
+    return [
+        each
+        for each in bpy.context.scene.objects
+        if each in props or (each.type == "MESH" and skinning(each, armature))
+    ]
+
+
+def copy_worn(source: Any, armature: Any, collection: Any, suffix: str) -> list[Any]:
+    """Copies of what the source wears, hanging on another armature. They share their data."""
+    copies = {source: armature} | {each: each.copy() for each in worn_by(source)}
+    for theirs, copy in list(copies.items())[1:]:
+        copy.name, copy.parent = f"{theirs.name} {suffix}", copies.get(theirs.parent, theirs.parent)
+        copy.parent_type, copy.parent_bone = theirs.parent_type, theirs.parent_bone
+        copy.matrix_parent_inverse = theirs.matrix_parent_inverse
+        collection.objects.link(copy)
+    return list(copies.values())[1:]
+
+
 def read_skin(rig: Rig) -> tuple[Skin | None, Bools, list[Worn]]:
     """The skin, which of its vertices belong to props, and where each object is in it."""
     armature, skins, worn, first = rig.armature, [], [], 0
     rest = to_world(rig.skeleton, rig.skeleton.rest)[0]
-    for each in bpy.context.scene.objects:
+    for each in worn_by(armature):
         skinned = each.type == "MESH" and skinning(each, armature)
         socket, to_scene = (-1, np.array(each.matrix_world)) if skinned else _hung(rig, each, rest)
-        if not skinned and socket < 0:
-            continue
         to_scene[:3] *= bpy.context.scene.unit_settings.scale_length if skinned else 1
         vertices: Ints = np.empty(0, dtype=int)
         if each.type == "MESH":

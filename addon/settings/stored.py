@@ -19,7 +19,7 @@ from ...core.motion.bone_map import PARTS, part_label
 from ...core.motion.model import TRACKER_ROLES
 from ...core.puppet.buttons import BUTTONS
 from ...core.puppet.settings import PuppetSettings
-from . import lod
+from . import crowd, lod
 from .derived import with_settings
 
 FORMAT_VERSION = 1
@@ -134,6 +134,7 @@ class CharacterSetup(bpy.types.PropertyGroup):
     puppet: PointerProperty(type=PuppetSetup)
     keying: PointerProperty(type=KeysSetup)
     lod: PointerProperty(type=lod.LodSetup)
+    crowd: PointerProperty(type=crowd.CrowdSetup)
     active_action: IntProperty(name="Action", description="The highlighted action")
 
 
@@ -201,6 +202,7 @@ _CLASSES = (
     PuppetSetup,
     KeysSetup,
     *lod.CLASSES,
+    *crowd.CLASSES,
     CharacterSetup,
     TakeEntry,
     StudioSetup,

@@ -38,3 +38,25 @@ class LodSettings(Settings):
     decimate: bool = setting(
         False, "Decimate", "Thin each level's meshes as much as its bones. Shape keys are lost"
     )
+
+
+MOST_AGENTS, MOST_AGENT_FRAMES = 100_000, 50_000_000
+
+
+@dataclass(frozen=True)
+class CrowdSettings(Settings):
+    count: int = setting(200, "Count", "How many agents", limits=(1, MOST_AGENTS))
+    spacing: float = setting(
+        1.0, "Spacing", "Between neighbours, in heights of a character", limits=(0.05, 100)
+    )
+    seed: int = setting(0, "Seed", "Another seed gives another crowd", limits=(0, 1_000_000))
+    turn: float = setting(
+        180.0,
+        "Turn",
+        "Degrees by which headings may differ from the character's own",
+        limits=(0, 180),
+    )
+    travel: bool = setting(False, "Travel", "Agents move straight on, at the speed of their clips")
+    budget: float = setting(
+        2.0, "Budget", "The error on screen that no one will see, in pixels", limits=(0.05, 100)
+    )

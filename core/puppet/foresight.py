@@ -10,7 +10,7 @@ from .guided import GuidedSolver, Leaps, Tracked
 from .senses import readings, recalled
 from .sketch import POINTS
 
-_SMOOTHING = 0.035  # seconds, to each side
+_SMOOTHING = 0.028  # seconds, to each side
 _BLOCK = 1024
 
 

@@ -37,9 +37,9 @@ def train(
     network = Network(
         np.append(sketcher.weights, _CONTACT_WEIGHT), int(np.clip(64 * minutes**0.55, 96, 256))
     )
-    yield from network.fit(
-        Course(lessons, senses, body.leg_length), int(np.clip(_STEPS_A_MINUTE * minutes, 300, 3000))
-    )
+    steps = int(np.clip(_STEPS_A_MINUTE * minutes, 300, 3000))
+    patience = 2 if senses.lags.min() < 0 else 1  # no performer waits for a solver that looks ahead
+    yield from network.fit(Course(lessons, senses, body.leg_length), steps * patience)
     return network
 
 

@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 
 import bpy
+
+import bmesh  # isort: skip (the wheel has it only after bpy)
 import numpy as np
 from leaf_baseline import leaf_error, leaf_heirs
 from measure import DATA, QUATERNIUS, rig_of, seconds
@@ -95,10 +97,12 @@ def speed():
 
 def large():
     armature = rig_of(QUATERNIUS).armature
-    body = bpy.context.view_layer.objects.active = armature.children[0]
-    body.modifiers.new("Fine", "SUBSURF").levels = 2
-    body.modifiers.move(1, 0)
-    bpy.ops.object.modifier_apply(modifier="Fine")
+    body = armature.children[0]
+    mesh = bmesh.new()
+    mesh.from_mesh(body.data)
+    bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=5, use_grid_fill=True)
+    mesh.to_mesh(body.data)
+    mesh.free()
     for name, character in (
         ("Subdivided", lambda: armature),
         ("VRoid", lambda: rig_of(DATA / "characters/vroid/vroid_plain.glb").armature),
