@@ -121,6 +121,7 @@ def ten_thousand():
     ours = frame_time(1)
     for slot in crowd.posewright.crowd.slots.objects:
         slot.modifiers.clear()
+        del slot["bones"]
     print(
         f"10,000 agents: {ours * 1e3:.0f} ms a frame, of which the nodes take {frame_time() * 1e3:.1f}"
     )
