@@ -1,6 +1,6 @@
 """Buttons: each gathers settings, calls one job and reports."""
 
-from . import character, crowd, keys, live, lod, picks, puppet, takes
+from . import character, crowd, face, keys, live, lod, picks, puppet, takes
 
 CLASSES = (
     *character.CLASSES,
@@ -11,4 +11,5 @@ CLASSES = (
     *keys.CLASSES,
     *lod.CLASSES,
     *crowd.CLASSES,
+    *face.CLASSES,
 )

@@ -46,3 +46,24 @@ def why_no_character(context: bpy.types.Context) -> str:
 
 def highlighted(items: Any, index: int) -> Any:
     return items[index] if 0 <= index < len(items) else None
+
+
+def face_rig(context: bpy.types.Context) -> Any:
+    """The active object's armature; a mesh that has none; or what it is a marker or control of."""
+    chosen: Any = context.object
+    objects: Any = (
+        context.scene.objects
+        if chosen and not (chosen.pose or chosen.posewright.face.actor)
+        else ()
+    )
+    ready = [each for each in objects if each.posewright.face.actor]
+    for rig in ready:
+        setup = rig.posewright.face
+        if chosen in (setup.markers, setup.reference) or any(
+            each and chosen.name in each.all_objects
+            for each in (setup.objects, setup.marker_objects)
+        ):
+            return rig
+    if chosen and chosen.type == "MESH" and chosen.data.shape_keys and not chosen.find_armature():
+        return chosen
+    return character(context)

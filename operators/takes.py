@@ -10,17 +10,23 @@ from ..addon.live import session
 from ..addon.settings import takes
 from ..core.work import Work
 from .job import Button, JobButton
-from .selection import character, highlighted, why_no_character
+from .selection import character, face_rig, highlighted
 
 
 def active_take(context: Any) -> Any:
     return highlighted(context.scene.posewright.takes, context.scene.posewright.active_take)
 
 
+def _performer(context: Any) -> Any:
+    return face_rig(context) if active_take(context).tool == "face" else character(context)
+
+
 def _why_no_take(context: bpy.types.Context) -> str:
     if session.links:
         return "Press Stop first"
-    return why_no_character(context) if active_take(context) else "Record a take first"
+    if active_take(context) is None:
+        return "Record a take first"
+    return "" if _performer(context) else "Select the character"
 
 
 class _OnSolved:
@@ -43,7 +49,7 @@ class POSEWRIGHT_OT_solve_take(JobButton):
         return _why_no_take(context)
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return jobs.solve_again(character(context), active_take(context))
+        return jobs.solve_again(_performer(context), active_take(context))
 
 
 class POSEWRIGHT_OT_replay_take(_OnSolved, Button):
@@ -54,7 +60,7 @@ class POSEWRIGHT_OT_replay_take(_OnSolved, Button):
 
     def act(self, context: Any) -> None:
         entry = active_take(context)
-        jobs.show_take(character(context), entry)
+        jobs.show_take(_performer(context), entry)
         context.scene.frame_set(entry.start)
         if not (bpy.app.background or context.screen.is_animation_playing):
             bpy.ops.screen.animation_play()
@@ -67,7 +73,7 @@ class POSEWRIGHT_OT_push_take(_OnSolved, Button):
     bl_label = "Push to NLA"
 
     def act(self, context: Any) -> Outcome:
-        return jobs.push_to_nla(character(context), active_take(context))
+        return jobs.push_to_nla(_performer(context), active_take(context))
 
 
 class POSEWRIGHT_OT_key_take(_OnSolved, JobButton):
@@ -77,7 +83,7 @@ class POSEWRIGHT_OT_key_take(_OnSolved, JobButton):
     bl_label = "Key Poses"
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return jobs.key_take(character(context), active_take(context))
+        return jobs.key_take(_performer(context), active_take(context))
 
 
 class POSEWRIGHT_OT_delete_take(Button):

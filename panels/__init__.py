@@ -1,6 +1,6 @@
 """The sidebar tab. Panels only draw, from stored or cached values."""
 
-from . import character, crowd, keys, lod, puppet, takes
+from . import character, crowd, face, keys, lod, puppet, takes
 
 CLASSES = (
     *character.CLASSES,
@@ -9,4 +9,5 @@ CLASSES = (
     *keys.CLASSES,
     *lod.CLASSES,
     *crowd.CLASSES,
+    *face.CLASSES,
 )

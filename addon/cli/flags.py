@@ -22,7 +22,7 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def add_files(parser: argparse.ArgumentParser, name: str) -> None:
+def add_files(parser: argparse.ArgumentParser, name: str, *, output: bool = True) -> None:
     """The input file with what it may leave unsaid, and the output file."""
     parser.add_argument(
         "input", type=Path, metavar=name, help=".blend, .glb, .gltf, .vrm, .fbx or .bvh"
@@ -31,7 +31,7 @@ def add_files(parser: argparse.ArgumentParser, name: str) -> None:
         "--output",
         type=Path,
         metavar="FILE",
-        required=True,
+        required=output,
         help=".blend, .glb, .gltf, .fbx or .bvh",
     )
     parser.add_argument("--armature", metavar="NAME", help="which armature, if there are several")

@@ -10,7 +10,7 @@ from ...core.errors import PosewrightError
 from ...core.work import finish
 from ..scene.exporting import check_output, check_spares
 from ..scene.importing import file_operation
-from . import crowd, demo, keys, lod, puppet, retarget
+from . import crowd, demo, face, keys, lod, puppet, retarget
 
 _COMMANDS = {
     "demo": demo,
@@ -18,6 +18,7 @@ _COMMANDS = {
     "retarget": retarget,
     "keys": keys,
     "lod": lod,
+    "face": face,
     "crowd": crowd,
 }
 
@@ -63,7 +64,7 @@ def _check_outputs(options: argparse.Namespace) -> None:
     given = [value for name, value in vars(options).items() if name not in ("output", "report")]
     flat = (each for value in given for each in (value if isinstance(value, list) else [value]))
     inputs = [each for each in flat if isinstance(each, Path)]
-    if inputs:
+    if inputs and options.output:
         check_output(options.output, inputs)
     if options.report:
-        check_spares(options.report, [*inputs, options.output])
+        check_spares(options.report, [*inputs, *filter(None, [options.output])])

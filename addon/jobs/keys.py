@@ -47,17 +47,17 @@ def forget() -> None:
     _latest.clear()
 
 
-def stored_keys(owner: bpy.types.Object, *, whole: bool = False) -> Work[Outcome]:
-    """Key poses as the object's set-up asks; or for the `whole` assigned action and no other."""
+def stored_keys(owner: bpy.types.Object) -> Work[Outcome]:
+    """Key poses as the object's set-up asks."""
     setup = setup_of(owner).keying
     bones = None
     if setup.selected_only and owner.type == "ARMATURE":
         bones = [bone.name for bone in owner.pose.bones if bone.select]
-    every = setup.all_ticked and not whole and owner.type == "ARMATURE"
+    every = setup.all_ticked and owner.type == "ARMATURE"
     actions = ticked_actions(owner) if every else [original(a) for a in assigned(owner)[1:] if a]
     scope = Scope((setup.start, setup.end) if setup.use_range else None, bones)
     settings = settings_from(KeySettings, setup)
-    outcome = yield from make_keys(owner, actions, settings, Scope() if whole else scope)
+    outcome = yield from make_keys(owner, actions, settings, scope)
     if (result := result_on(owner)) and setup.by != "poses":
         setup.poses = len(result.reduced.keys)  # so that dragging starts from here
     return outcome
@@ -68,6 +68,8 @@ def make_keys(
     actions: Sequence[bpy.types.Action],
     settings: KeySettings,
     scope: Scope | None = None,
+    *,
+    show: bool = True,
 ) -> Work[Outcome]:
     """A new action of key poses for each action, which takes over where the original played."""
     if not actions:
@@ -93,7 +95,8 @@ def make_keys(
     except BaseException:
         bpy.data.batch_remove(list(made.values()))
         raise
-    _show(owner, made, shown[0])
+    if show:
+        _show(owner, made, shown[0])
     _latest[:] = [shown[1]]
     figures = results[shown[0].name]
     summary = f"Made key poses for {len(made)} actions"

@@ -1,4 +1,4 @@
-"""Starts Puppet live."""
+"""Starts Puppet and Face live."""
 
 import ipaddress
 import time
@@ -6,23 +6,30 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...core.devices.capture import Capture, Feed
 from ...core.devices.replay import Replay
 from ...core.devices.sampler import Sampler, serve
 from ...core.devices.udp import EVERYONE, LOOPBACK
 from ...core.devices.vmc_out import VMCSender
-from ...core.errors import DeviceError
+from ...core.errors import DeviceError, SettingError
+from ...core.face.arkit import layout_of
+from ...core.face.expressions import Actor
+from ...core.motion.face_take import ANGLES, COEFFICIENTS
 from ...core.puppet.settings import PuppetSettings
 from ...core.work import Work, stage
 from ..children import launch
+from ..faces.captures import actor_of
 from ..live import session
 from ..live.blender_vr import BlenderVR
 from ..live.body import BodyDriver
+from ..live.face import FaceDriver
 from ..scene.rig import Rig
 from ..settings.calibrations import stored_calibration
 from ..settings.derived import settings_from
 from ..settings.stored import setup_of
+from .face import adopt_actor
 from .outcome import Outcome
 from .puppet import poser_for, prepare, stored_performance, stored_roles
 
@@ -97,3 +104,30 @@ def wait_for(feed: Feed) -> Work[None]:
         feed.poll()
         time.sleep(0.005)
         yield 1.0
+
+
+def start_face(rig: Any, *, everyone: bool = False) -> Work[Outcome]:
+    """Open the face's link. With `everyone`, a phone on the local network can reach it."""
+    setup = setup_of(rig).face
+    if not setup.examples:
+        names = tuple(name for name in COEFFICIENTS if name not in ANGLES[:3])
+        actor = Actor(names, layout_of(names), np.zeros(len(names)), 0.2 * np.eye(len(names)), 0.0)
+        adopt_actor(rig, actor, "")
+        if not setup.controls:
+            raise SettingError(
+                "No control has one of ARKit's names. Load a take of the phone's, and pose examples"
+            )
+    if actor_of(setup.actor).width != 1:
+        raise SettingError("The examples were posed for markers, and a live source has none")
+    driver, body = FaceDriver(rig), session.links.get("puppet")
+    shared = body and body.feed.status.name == f"VMC on port {setup.port}"
+    feed = listen("face", 0 if shared else setup.port, everyone=everyone)
+    try:
+        yield from wait_for(feed)
+    except BaseException:
+        feed.close()
+        raise
+    if body and shared:
+        body.feed.tell("forward", int(feed.status.name.rpartition(" ")[2]))
+    session.start("face", feed, driver)
+    return Outcome(f"Face is listening on {feed.status.name}")

@@ -5,22 +5,29 @@ from typing import Any
 import bpy
 
 from ...core.errors import SettingError
+from ...core.keyposes.settings import KeySettings
 from ...core.puppet.settings import PuppetSettings
 from ...core.work import Work
-from ..scene.actions import assign, assigned, slot_for
+from ..faces.face import control_of
+from ..faces.result import play
+from ..scene.actions import assign, slot_for
 from ..settings import takes
 from ..settings.derived import settings_from
 from ..settings.stored import setup_of, studio
-from .keys import stored_keys
+from . import face
+from .keys import make_keys
 from .outcome import Outcome
 from .puppet import bake, load_performance, stored_roles
 
 
 def solve_again(armature: bpy.types.Object, entry: Any) -> Work[Outcome]:
     """With the character's present clips and settings, looking ahead. The old action stays."""
-    settings = settings_from(PuppetSettings, setup_of(armature).puppet, look_ahead=True)
-    performance = load_performance(takes.path_of(entry), trackers=stored_roles(armature))
-    outcome = yield from bake(armature, performance, settings, start=entry.start)
+    if entry.tool == "face":
+        outcome = yield from face.bake(armature, path=takes.path_of(entry), start=entry.start)
+    else:
+        settings = settings_from(PuppetSettings, setup_of(armature).puppet, look_ahead=True)
+        performance = load_performance(takes.path_of(entry), trackers=stored_roles(armature))
+        outcome = yield from bake(armature, performance, settings, start=entry.start)
     entry.action = bpy.data.actions[outcome.figures["action"]]
     entry.action.name = entry.name
     outcome.figures["action"] = entry.action.name
@@ -34,33 +41,42 @@ def recover() -> Outcome:
     return Outcome(f"Takes recovered: {len(paths)}. Click Solve to make an action")
 
 
-def show_take(armature: bpy.types.Object, entry: Any) -> Any:
-    """Assign the take's action, and give its slot."""
-    slot = slot_for(armature, entry.action)
-    if slot is None:
+def show_take(owner: Any, entry: Any) -> dict[Any, Any]:
+    """Play the take's action, and give each holder's slot."""
+    action = entry.action
+    if entry.tool == "face":
+        setup = setup_of(owner).face
+        named = {
+            (h.id_type, h.name): h
+            for h in (control_of(e).holder for e in setup.controls if e.owner)
+        }
+        slots = {named.get((s.target_id_type, s.name_display), owner): s for s in action.slots}
+        play(action, slots, setup.action)
+        setup.action, setup.is_preview = action, False
+        return slots
+    if (slot := slot_for(owner, action)) is None:
         raise SettingError(f'"{entry.name}" was solved for another character. Solve it again')
-    assign(armature, entry.action, slot)
-    return slot
+    assign(owner, action, slot)
+    return {owner: slot}
 
 
-def push_to_nla(armature: bpy.types.Object, entry: Any) -> Outcome:
-    playing = assigned(armature)[1]
-    slot, animation = show_take(armature, entry), armature.animation_data
-    track = animation.nla_tracks.new()
-    track.name = entry.name
-    strip = track.strips.new(entry.name, int(entry.action.frame_range[0]), entry.action)
-    strip.action_slot, animation.action, animation.use_nla = slot, None, True
-    hidden = (
-        [f'"{playing.name}" was unassigned, since it would hide the strip']
-        if playing and playing != entry.action
-        else []
-    )
-    return Outcome(f'Pushed "{entry.name}" to the NLA', hidden)
+def push_to_nla(owner: Any, entry: Any) -> Outcome:
+    playing = owner.animation_data and owner.animation_data.action
+    for holder, slot in show_take(owner, entry).items():
+        animation = holder.animation_data
+        if animation.action == entry.action:
+            track = animation.nla_tracks.new()
+            strip = track.strips.new(entry.name, int(entry.action.frame_range[0]), entry.action)
+            track.name, strip.action_slot = entry.name, slot
+            animation.action, animation.use_nla = None, True
+    gone = playing and playing not in (entry.action, owner.animation_data.action)
+    notes = [f'"{playing.name}" was unassigned, since it would hide the strip'] if gone else []
+    return Outcome(f'Pushed "{entry.name}" to the NLA', notes)
 
 
-def key_take(armature: bpy.types.Object, entry: Any) -> Work[Outcome]:
-    show_take(armature, entry)
-    return stored_keys(armature, whole=True)
+def key_take(owner: Any, entry: Any) -> Work[Outcome]:
+    show_take(owner, entry)
+    return make_keys(owner, [entry.action], settings_from(KeySettings, setup_of(owner).keying))
 
 
 def delete_take(entry: Any) -> Outcome:

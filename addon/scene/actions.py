@@ -48,6 +48,10 @@ def channelbag(action: bpy.types.Action, slot: bpy.types.ActionSlot | None) -> A
     return anim_utils.action_get_channelbag_for_slot(action, slot)
 
 
+def ensure_channelbag(action: bpy.types.Action, slot: bpy.types.ActionSlot) -> Any:
+    return anim_utils.action_ensure_channelbag_for_slot(action, slot)
+
+
 def curves_of(
     action: bpy.types.Action, slot: bpy.types.ActionSlot | None
 ) -> list[bpy.types.FCurve]:
@@ -118,7 +122,7 @@ def new_action(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:
     action = bpy.data.actions.new(name)
     action.use_fake_user = True
     slot = action.slots.new(owner.id_type, owner.name)
-    return action, anim_utils.action_ensure_channelbag_for_slot(action, slot)
+    return action, ensure_channelbag(action, slot)
 
 
 def assign(owner: Any, action: bpy.types.Action, slot: bpy.types.ActionSlot | None) -> None:

@@ -19,7 +19,7 @@ from ...core.motion.bone_map import PARTS, part_label
 from ...core.motion.model import TRACKER_ROLES
 from ...core.puppet.buttons import BUTTONS
 from ...core.puppet.settings import PuppetSettings
-from . import crowd, lod
+from . import crowd, face, lod
 from .derived import with_settings
 
 FORMAT_VERSION = 1
@@ -135,6 +135,7 @@ class CharacterSetup(bpy.types.PropertyGroup):
     keying: PointerProperty(type=KeysSetup)
     lod: PointerProperty(type=lod.LodSetup)
     crowd: PointerProperty(type=crowd.CrowdSetup)
+    face: PointerProperty(type=face.FaceSetup)
     active_action: IntProperty(name="Action", description="The highlighted action")
 
 
@@ -202,6 +203,7 @@ _CLASSES = (
     PuppetSetup,
     KeysSetup,
     *lod.CLASSES,
+    *face.CLASSES,
     *crowd.CLASSES,
     CharacterSetup,
     TakeEntry,

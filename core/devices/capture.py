@@ -11,6 +11,7 @@ from ..formats.take_log import TakeLog
 from ..motion.model import CONTROLS, TRACKER_ROLES, Take
 from .placing import guess_roles
 from .source import Source
+from .vmc import VMCListener
 
 _GUESS_SECONDS = 0.25
 
@@ -56,6 +57,8 @@ class Capture:
                 self._next_guess = -np.inf
             case "keys", (values,):
                 self._keys = np.array(values)
+            case "forward", (port,) if isinstance(self._source, VMCListener):
+                self._source.forward(port)
             case "pulse", ():
                 self._source.pulse()
             case _:

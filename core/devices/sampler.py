@@ -97,6 +97,10 @@ def serve(answers: int, kind: str, options: dict[str, Any]) -> None:
 
 def _open(kind: str, options: dict[str, Any]) -> tuple[Source, float]:
     """The source, and the seconds between polls."""
+    if kind == "face":
+        from .face_sources import FaceListener
+
+        return FaceListener(options["host"], options["port"]), 0.002
     if kind == "vmc":
         from .vmc import VMCListener
 

@@ -10,6 +10,14 @@ LOOPBACK, EVERYONE = "127.0.0.1", "0.0.0.0"
 _MOST_AT_ONCE = 2000  # packets a poll, so that a flood cannot stall the caller
 
 
+def own_address() -> str:
+    """This computer's address on its network. Connecting a UDP socket sends nothing."""
+    with socket.socket(type=socket.SOCK_DGRAM) as probe, suppress(OSError):
+        probe.connect(("192.0.2.1", 9))  # reserved for documentation; it only picks the route
+        return probe.getsockname()[0]
+    return LOOPBACK
+
+
 class Listener:
     def __init__(self, host: str, port: int) -> None:
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
@@ -23,6 +31,7 @@ class Listener:
                 "or pick another port"
             ) from error
         self._socket.setblocking(False)
+        self.port: int = self._socket.getsockname()[1]
 
     def packets(self) -> Iterator[bytes]:
         with suppress(BlockingIOError):

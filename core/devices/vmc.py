@@ -13,7 +13,7 @@ from ..formats.stage import FLIP_Z, from_stage
 from ..motion.model import CONTROLS, TRACKER_ROLES, Take
 from . import osc
 from .source import NO_ROWS
-from .udp import Listener
+from .udp import LOOPBACK, Listener, Sender
 from .unity_body import PARENTS, trackers_on
 
 _DEVICE = re.compile(r"/VMC/Ext/(Hmd|Con|Tra)/Pos(/Local)?")
@@ -127,10 +127,17 @@ class VMCListener:
     def __init__(self, host: str, port: int, clock: Callable[[], float] = time.monotonic) -> None:
         self.name = f"VMC on port {port}"
         self._listener, self._reader, self._clock = Listener(host, port), VMCReader(), clock
+        self._onward: Sender | None = None
+
+    def forward(self, port: int) -> None:
+        """Pass blend shapes on to a face listener, since only one can have this port."""
+        self._onward = Sender(LOOPBACK, port)
 
     def poll(self) -> Take | None:
         for packet in self._listener.packets():
             self._reader.read(packet, self._clock())
+            if self._onward and b"/Blend/" in packet:
+                self._onward.send(packet)
         return self._reader.rows(self._clock())
 
     def pulse(self) -> None:
@@ -138,3 +145,5 @@ class VMCListener:
 
     def close(self) -> None:
         self._listener.close()
+        if self._onward:
+            self._onward.close()

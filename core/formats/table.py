@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,7 @@ class Table:
     lines: list[int]  # each row's line in the file
     cut_short: bool  # an unfinished last row was dropped
     open_ended: bool  # no line end follows the last row, so its last cell may be unfinished
+    titles: list[str]  # the filled lines above the header
 
     def text(self, column: str) -> list[str]:
         index = self.header.index(column)
@@ -65,11 +67,30 @@ class Table:
         return FileError(f"{self.path.name}, line {self.lines[row]}: {what}")
 
 
-def read_table(path: Path, telltale: str, wanted: str) -> Table:
-    """The header is the first line with a cell that matches `telltale`, as `wanted` words it."""
+def plain_name(text: str) -> str:
+    return re.sub(r"[\s.-]+", "_", text.strip().lower())
+
+
+def check_size(path: Path) -> None:
+    if not path.is_file():
+        raise FileError(f"There is no file {path}")
+    if path.stat().st_size > MOST_BYTES:
+        raise FileError(f"{path.name} is larger than {MOST_BYTES >> 30} GB. Split it")
+
+
+def read_table(
+    path: Path,
+    telltale: str,
+    wanted: str,
+    mend: Callable[[list[str]], list[str]] = list,
+    skip: str = "",
+) -> Table:
+    """The header is the first line with a cell that matches `telltale`, as `wanted` words it.
+
+    `mend` may rewrite the header, and a second header line that matches `skip` is left out.
+    """
+    check_size(path)
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise FileError(f"{path.name} is larger than {MOST_BYTES >> 30} GB. Split it")
         text = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}") from error
@@ -78,9 +99,11 @@ def read_table(path: Path, telltale: str, wanted: str) -> Table:
         for start, line in enumerate(lines[:_MOST_TITLE_LINES]):
             separator = max(",;\t|", key=line.count) if re.search("[,;\t|]", line) else " "
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            header = [re.sub(r"[\s.-]+", "_", cell.strip().lower()) for cell in header]
+            header = [plain_name(cell) for cell in header]
             if any(re.fullmatch(telltale, cell) for cell in header):
-                return _body(path, header, lines, start + 1, separator)
+                for at in range(start + 1, min(start + 4, len(lines))) if skip else ():
+                    lines[at] *= not re.match(skip, lines[at].lower())
+                return _body(path, mend(header), lines, start + 1, separator)
     except csv.Error as error:
         raise FileError(f"{path.name} is not delimited text: {error}") from error
     raise FileError(f"{path.name} has no header line with {wanted}. It must be CSV text in UTF-8")
@@ -107,4 +130,12 @@ def _body(path: Path, header: list[str], lines: list[str], start: int, separator
                 + (". If it has decimal commas, save it with semicolons between cells" * hint)
             )
     rows, numbers = [row for _, row in filled], [line for line, _ in filled]
-    return Table(path, header, rows, numbers, cut_short, open_ended and not cut_short)
+    return Table(
+        path,
+        header,
+        rows,
+        numbers,
+        cut_short,
+        open_ended and not cut_short,
+        [line.strip() for line in lines[: start - 1] if re.search(r"\w", line)],
+    )

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import FileError
+from ..motion.face_take import COEFFICIENTS
 from ..motion.model import Take
 from .takes import MOST_SECONDS, take_header, take_lines
 
@@ -16,10 +17,12 @@ class TakeLog:
         self._start: float | None = None
 
     def add(self, rows: Take) -> None:
-        rows = replace(rows, controls=rows.pressed).with_roles(self._roles)
-        header = ""
+        header, is_face = "", self._roles[0] in COEFFICIENTS
+        if not is_face:
+            rows = replace(rows, controls=rows.pressed).with_roles(self._roles)
         if self._start is None:
-            self._start, header = float(rows.times[0]), take_header(rows)
+            self._start = float(rows.times[0])
+            header = ",".join(["time", *self._roles]) + "\n" if is_face else take_header(rows)
         if rows.times[-1] - self._start >= MOST_SECONDS:
             raise FileError(f"A take ends after {MOST_SECONDS // 3600} hours")
         try:

@@ -1,0 +1,1 @@
+"""Face: from a capture and a few posed examples to the controls of any rig."""
