@@ -15,18 +15,23 @@ from .regions import patches
 _BENDING, _REACH = 0.2, 3.0  # the share of the kernel that is not linear, and how far that reaches
 _SLACK = 2e-4
 _BOLDNESS = 0.8  # below 1, the likeliest patch takes less than its due
-_MOST_NUMBERS, _CANDIDATES = 1 << 21, 500
+_MOST_NUMBERS, _CANDIDATES = 1 << 19, 500
 
 
 def _kernel(a: Floats, b: Floats) -> Floats:
     """(patches, rows of a, rows of b)."""
     inner = a @ b.mT
-    squares = np.einsum("pri,pri->pr", a, a)[..., None] + np.einsum("pri,pri->pr", b, b)[:, None]
-    return (
-        1
-        + (1 - _BENDING) * inner
-        + _BENDING * np.exp(np.sqrt(np.abs(squares - 2 * inner)) / -_REACH)
-    )
+    near = inner * -2  # in place from here on: these arrays are the solver's whole cost
+    near += np.einsum("pri,pri->pr", a, a)[..., None]
+    near += np.einsum("pri,pri->pr", b, b)[:, None]
+    np.sqrt(np.abs(near, out=near), out=near)
+    near *= -1 / _REACH
+    np.exp(near, out=near)
+    near *= _BENDING
+    inner *= 1 - _BENDING
+    inner += near
+    inner += 1
+    return inner
 
 
 class Patchwork:
@@ -38,11 +43,8 @@ class Patchwork:
     def features(self, expressions: Floats) -> Floats:
         """(patches, rows, ways)."""
         flat = (expressions - self._neutral) @ self._maps
-        return np.ascontiguousarray(
-            flat.reshape(
-                len(expressions), self._count, self._maps.shape[1] // self._count
-            ).swapaxes(0, 1)
-        )
+        ways = self._maps.shape[1] // self._count
+        return flat.reshape(len(expressions), self._count, ways).swapaxes(0, 1)
 
     def sensitivities(self) -> Floats:
         """(patches, numbers): the share of each patch's attention that each number has."""

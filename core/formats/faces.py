@@ -90,7 +90,7 @@ def _text(path: Path, rate: float, notes: list[str], *, trc: bool) -> FaceTake:
             path, "frame#?", "Frame# and Time", mend=_three_columns_each, skip=r"\W*x\d"
         )
     else:
-        telltale = rf"\w+_x|x_?\d+|{'|'.join(COEFFICIENTS[:61])}"
+        telltale = r"\w+_x|x_?\d+|(eye|jaw|mouth|brow)\w+(left|right|open)"
         table = read_table(path, telltale, "marker columns such as chin_x, or Live Link Face's")
     notes += [f"{path.name} ends in the middle of a row, which was dropped"] * table.cut_short
     stated = dict(
@@ -103,9 +103,14 @@ def _text(path: Path, rate: float, notes: list[str], *, trc: bool) -> FaceTake:
         )
     )
     times = _times(table, rate, notes)
-    known = [name for name in COEFFICIENTS if name in table.header]
+    spellings = {column.replace("_", ""): column for column in table.header}
+    known = [name for name in COEFFICIENTS if name.replace("_", "") in spellings]
     if any(len(name) > 4 for name in known):
-        return FaceTake(tuple(known), times, table.numbers(known)[..., None])
+        return FaceTake(
+            tuple(known),
+            times,
+            table.numbers([spellings[name.replace("_", "")] for name in known])[..., None],
+        )
 
     columns: dict[str, dict[str, str]] = {}
     for column in table.header:

@@ -183,7 +183,7 @@ def test_corrections_survive_a_new_solve_and_faults_lose_no_example(rig):
     )
     assert any("contradict" in note for note in jobs.solve(rig, preview=True).notes)
     rig.children[0].data.shape_keys.key_blocks[1].name = "other"
-    with pytest.raises(RuntimeError, match='of the region "Eyes" is gone or renamed'):
+    with pytest.raises(RuntimeError, match=r'of the region "\w+" is gone or renamed'):
         bpy.ops.posewright.bake_face()
     assert len(rig.posewright.face.examples) == len(rows) + 1
 

@@ -1,6 +1,7 @@
 """From a changed example to updated curves, beside scipy's RBF with `keyframe_insert`."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -22,10 +23,18 @@ def staged(markers, truth, folder):
     keys, rows = owner.data.shape_keys.key_blocks[1:], face.suggest(owner, 15).figures["frames"]
     for row in rows:
         bpy.context.scene.frame_set(row + 1)
-        for key, key.value in zip(keys, truth[row], strict=True):
-            pass
+        for key, value in zip(keys, truth[row], strict=True):
+            key.value = value
         face_examples.add_example(owner)
     return owner, keys, rows
+
+
+def peer(markers, values, posed, keys):
+    flat = markers.reshape(len(markers), -1)
+    solved = RBFInterpolator(flat[posed], values[posed], kernel="multiquadric", epsilon=20)(flat)
+    for frame, row in enumerate(solved, 1):
+        for key, key.value in zip(keys, row, strict=True):
+            key.keyframe_insert("value", frame=frame)
 
 
 if __name__ == "__main__":
@@ -40,16 +49,7 @@ if __name__ == "__main__":
             ours = seconds(lambda rig=rig: face_examples.add_example(rig))
         print(f"{frames} frames, {len(rig.posewright.face.controls)} controls: {ours:.3f} s")
         if frames == 640:
-
-            def peer(
-                flat=markers.reshape(frames, -1), values=weights[rows], posed=posed, keys=keys
-            ):
-                solved = RBFInterpolator(
-                    flat[posed], values[posed], kernel="multiquadric", epsilon=20
-                )(flat)
-                for frame, row in enumerate(solved, 1):
-                    for key, key.value in zip(keys, row, strict=True):
-                        key.keyframe_insert("value", frame=frame)
-
             rig.data.shape_keys.animation_data_clear()
-            print(f"  {seconds(peer, 1) / ours:.0f}x as fast as scipy with keyframe_insert")
+            print(
+                f"  {seconds(partial(peer, markers, weights[rows], posed, keys), 1) / ours:.0f}x as fast as scipy with keyframe_insert"
+            )
