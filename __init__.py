@@ -9,12 +9,12 @@ def register() -> None:
     from . import operators, panels
     from .addon.cli import main
     from .addon.crowds import watch
-    from .addon.settings import stored, takes
+    from .addon.settings import preferences, stored, takes
     from .panels import overlay, timeline
 
     stored.register()
     takes.register()
-    for each in (*operators.CLASSES, *panels.CLASSES):
+    for each in (preferences.Preferences, *operators.CLASSES, *panels.CLASSES):
         bpy.utils.register_class(each)
     timeline.register()
     overlay.register()
@@ -27,19 +27,20 @@ def unregister() -> None:
 
     from . import operators, panels
     from .addon.crowds import watch
-    from .addon.jobs import keys
+    from .addon.jobs import hits, keys
     from .addon.live import session
-    from .addon.settings import stored, takes
+    from .addon.settings import preferences, stored, takes
     from .panels import error_plot, overlay, timeline
 
     session.abandon()
     keys.forget()
+    hits.forget()
     bpy.utils.unregister_cli_command(_commands.pop())
     watch.unregister()
     overlay.unregister()
     timeline.unregister()
     error_plot.unregister()
-    for each in reversed((*operators.CLASSES, *panels.CLASSES)):
+    for each in reversed((preferences.Preferences, *operators.CLASSES, *panels.CLASSES)):
         bpy.utils.unregister_class(each)
     takes.unregister()
     stored.unregister()

@@ -1,6 +1,6 @@
 """Buttons: each gathers settings, calls one job and reports."""
 
-from . import character, crowd, face, keys, live, lod, picks, puppet, takes
+from . import character, crowd, face, hits, keys, live, lod, networks, picks, puppet, takes
 
 CLASSES = (
     *character.CLASSES,
@@ -12,4 +12,6 @@ CLASSES = (
     *lod.CLASSES,
     *crowd.CLASSES,
     *face.CLASSES,
+    *hits.CLASSES,
+    *networks.CLASSES,
 )

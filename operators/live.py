@@ -43,9 +43,10 @@ class LiveButton(JobButton):
             return self.attempt(context, self._end) | (set() if escaped else {"PASS_THROUGH"})
         if event.type == "TIMER":
             return self.attempt(context, lambda: self._tick(context))
-        return {"RUNNING_MODAL"} if self._steer(context, event) else {"PASS_THROUGH"}
+        return {"RUNNING_MODAL"} if self.takes(context, event) else {"PASS_THROUGH"}
 
-    def _steer(self, context: Any, event: Any) -> bool:
+    def takes(self, context: Any, event: Any) -> bool:
+        """Whether the event is for the tool, and not for Blender."""
         if self.tool != "puppet" or not context.scene.posewright.use_keys:
             return False
         if event.type == "WINDOW_DEACTIVATE":  # the release of a key would be missed

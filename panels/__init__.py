@@ -1,6 +1,6 @@
 """The sidebar tab. Panels only draw, from stored or cached values."""
 
-from . import character, crowd, face, keys, lod, puppet, takes
+from . import character, crowd, face, hit_views, hits, keys, lod, puppet, takes
 
 CLASSES = (
     *character.CLASSES,
@@ -10,4 +10,6 @@ CLASSES = (
     *lod.CLASSES,
     *crowd.CLASSES,
     *face.CLASSES,
+    *hits.CLASSES,
+    *hit_views.CLASSES,
 )

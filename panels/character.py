@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..addon.jobs.target import is_ticked_reaction
 from ..addon.scene.actions import slot_for
 from ..addon.settings.picks import original
 from ..core.motion.bone_map import PARTS, part_label
@@ -60,6 +61,14 @@ class POSEWRIGHT_UL_actions(ItemList):
         if self.list_id == "buttons":
             layout.label(text=item.name, translate=False)
             layout.prop(item.posewright, "button", text="")
+            return
+        if self.list_id == "reactions":
+            layout.label(
+                text=item.name,
+                translate=False,
+                icon="CHECKMARK" if is_ticked_reaction(item) else "BLANK1",
+            )
+            layout.prop(item.posewright.reaction, "use", text="")
             return
         layout.prop(item.posewright, "ticked", text="")
         layout.label(text=item.name, translate=False)

@@ -2,13 +2,14 @@
 
 import argparse
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from ...core.errors import SettingError
 from ...core.settings import Settings
 from ..scene.actions import actions_of
+from ..scene.exporting import SUFFIXES
 
 
 def positive(text: str) -> float:
@@ -22,7 +23,13 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def add_files(parser: argparse.ArgumentParser, name: str, *, output: bool = True) -> None:
+def add_files(
+    parser: argparse.ArgumentParser,
+    name: str,
+    *,
+    output: bool = True,
+    suffixes: Sequence[str] = SUFFIXES,
+) -> None:
     """The input file with what it may leave unsaid, and the output file."""
     parser.add_argument(
         "input", type=Path, metavar=name, help=".blend, .glb, .gltf, .vrm, .fbx or .bvh"
@@ -32,7 +39,7 @@ def add_files(parser: argparse.ArgumentParser, name: str, *, output: bool = True
         type=Path,
         metavar="FILE",
         required=output,
-        help=".blend, .glb, .gltf, .fbx or .bvh",
+        help=", ".join(suffixes),
     )
     parser.add_argument("--armature", metavar="NAME", help="which armature, if there are several")
     parser.add_argument(

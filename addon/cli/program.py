@@ -3,14 +3,16 @@
 import argparse
 import json
 import sys
+import time
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from ...core.errors import PosewrightError
-from ...core.work import finish
-from ..scene.exporting import check_output, check_spares
+from ...core.work import Work, finish
+from ..scene.exporting import SUFFIXES, check_output, check_spares
 from ..scene.importing import file_operation
-from . import crowd, demo, face, keys, lod, puppet, retarget
+from . import compare, crowd, demo, face, hit, keys, lod, puppet, retarget, train
 
 _COMMANDS = {
     "demo": demo,
@@ -19,8 +21,12 @@ _COMMANDS = {
     "keys": keys,
     "lod": lod,
     "face": face,
+    "hit": hit,
+    "train": train,
+    "compare": compare,
     "crowd": crowd,
 }
+_PROGRESS_SECONDS = 15
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -45,7 +51,7 @@ def run(arguments: Sequence[str]) -> int:
         return int(stop.code or 0)
     try:
         _check_outputs(options)
-        outcome = finish(options.command.run(options))
+        outcome = finish(_with_progress(options.command.run(options)))
         if options.report:
             with file_operation(f"Cannot write {options.report}"):
                 options.report.parent.mkdir(parents=True, exist_ok=True)
@@ -60,11 +66,26 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
+def _with_progress[T](work: Work[T]) -> Work[T]:
+    """A line now and then, for work that takes long."""
+    due = time.monotonic() + _PROGRESS_SECONDS
+    with closing(work):
+        while True:
+            try:
+                share = next(work)
+            except StopIteration as stop:
+                return stop.value
+            if time.monotonic() > due:
+                due = time.monotonic() + _PROGRESS_SECONDS
+                print(f"{share:.0%}", flush=True)
+            yield share
+
+
 def _check_outputs(options: argparse.Namespace) -> None:
     given = [value for name, value in vars(options).items() if name not in ("output", "report")]
     flat = (each for value in given for each in (value if isinstance(value, list) else [value]))
     inputs = [each for each in flat if isinstance(each, Path)]
     if inputs and options.output:
-        check_output(options.output, inputs)
+        check_output(options.output, inputs, getattr(options.command, "OUTPUTS", SUFFIXES))
     if options.report:
         check_spares(options.report, [*inputs, *filter(None, [options.output])])

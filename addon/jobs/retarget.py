@@ -69,8 +69,7 @@ def add_clips(armature: bpy.types.Object, borrowed: Borrowed) -> Work[Outcome]:
     clips = yield from stage(borrowed.clips_for(body), 0.05, 1)
     poser, actions = Poser(rig, body, [body.skeleton.rest, *clips]), []
     for clip in clips:
-        times = np.arange(round((len(clip) - 1) / clip.rate * rate) + 1) / rate
-        played = body.release(replace(clip.at(times), rate=rate))
+        played = body.release(clip.resampled(rate))
         actions.append(finish(poser.write(played, bpy.context.scene.frame_start)))
     assign(armature, actions[0], actions[0].slots[0])
     names = [action.name for action in actions]

@@ -1,15 +1,12 @@
 """Drives an armature from rows of trackers, calibrating on the way."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ...core.devices.capture import Feed
 from ...core.devices.vmc_out import VMCSender
-from ...core.errors import RigError
 from ...core.formats.takes import tpose_path, write_take
 from ...core.motion.arrays import Floats
 from ...core.motion.model import TRACKER_ROLES, Take
@@ -20,12 +17,13 @@ from ..scene.importing import file_operation
 from ..scene.poser import Poser
 from ..settings.calibrations import store_calibration
 from . import cues, review
+from .posing import LivePosing
 
 _HOLD_SECONDS = 1.0  # of a T-pose, so that arms which only swing through one do not calibrate
 _MOST_ROWS = 90  # solved in a tick; the recording does not depend on it
 
 
-class BodyDriver:
+class BodyDriver(LivePosing):
     """Without a performer, it starts from a saved `tpose`, or else from head height, and then
     takes the first T-pose that is held."""
 
@@ -37,16 +35,13 @@ class BodyDriver:
         performer: Performer | None,
         tpose: Take | None = None,
     ) -> None:
-        self.poser, self.puppeteer, self.performer, self.tpose = poser, puppeteer, performer, tpose
-        self.rig = poser.rig
+        super().__init__(poser)
+        self.puppeteer, self.performer, self.tpose = puppeteer, performer, tpose
         self.feed: Feed | None = None
         self.sender: VMCSender | None = None
         self.wants_tpose = performer is None
         self.seen = dict.fromkeys(TRACKER_ROLES[:3], False)  # each tracker met, and if seen now
         self._roles = roles
-        self._before = self.rig.shown()
-        self._shown: Floats | None = None
-        self._switched = self._switch(poser.switches)
         self._held_since: float | None = None
         self._calibrating: Work[None] | None = None
 
@@ -76,8 +71,7 @@ class BodyDriver:
             self._calibrating = None
         if self.is_driving:
             rows = rows[-_MOST_ROWS:] if len(rows) > _MOST_ROWS else rows
-            self._shown = self.poser.values(self.puppeteer.tick(rows)[-1:])
-            self.rig.show(self._shown, self.poser.bones)
+            self.show(self.puppeteer.tick(rows)[-1:])
             if self.sender:
                 self.sender.send(self.puppeteer.pose[-1:])
 
@@ -126,33 +120,13 @@ class BodyDriver:
         """Where each tracker holds the character, in the scene, and whether it is seen."""
         if self._shown is None or not self.is_driving:
             return np.empty((0, 3)), []
-        body, columns = self.puppeteer.body, self.puppeteer.columns_of(list(self.seen))
-        to_scene = self.rig.placement(np.array(self.rig.armature.matrix_world)) @ np.linalg.inv(
-            body.to_body
-        )
-        points = (
-            self.puppeteer.targets.positions[-1, columns] @ to_scene[:3, :3].T + to_scene[:3, 3]
-        )
-        return points / bpy.context.scene.unit_settings.scale_length, list(self.seen.values())
-
-    def show_again(self) -> None:
-        """After a change of frame, on which an action may have posed the armature."""
-        if self._shown is not None:
-            self._switch(self.poser.switches)
-            self.rig.show(self._shown, self.poser.bones)
-
-    def _switch(self, values: dict[tuple[str, str], Any]) -> dict[tuple[str, str], Any]:
-        posed = self.rig.armature.pose.bones
-        before = {(bone, name): posed[bone][name] for bone, name in values}
-        for (bone, name), value in values.items():
-            posed[bone][name] = value
-        return before
+        points = self.puppeteer.targets.positions[-1, self.puppeteer.columns_of(list(self.seen))]
+        to_scene = self.to_scene(self.puppeteer.body)
+        return points @ to_scene[:3, :3].T + to_scene[:3, 3], list(self.seen.values())
 
     def close(self) -> None:
         if self.sender:
             self.sender.close()
         if self.is_driving:
             review.show(self.puppeteer.coverage, None)
-        with suppress(RigError):  # the armature is gone
-            self._switch(self._switched)
-            self.rig.show(self._before, self.poser.bones)
+        super().close()

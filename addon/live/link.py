@@ -2,26 +2,21 @@
 
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol
 
 from ...core.devices.capture import Feed
 from ...core.motion.arrays import Floats
 from ...core.motion.model import Take
-from ...core.work import Work
 
 
 class Driver(Protocol):
+    """One that `is_driving` can be recorded: it has `begin_take(path)`, which gives the roles to
+    record, and `solve_take(path, frame)`, which makes the action."""
+
     @property
     def is_driving(self) -> bool: ...
 
     def drive(self, rows: Take) -> None: ...
-
-    def begin_take(self, path: Path) -> list[str]:
-        """Get ready to record, and give the roles to record."""
-
-    def solve_take(self, path: Path, start: int) -> Work[Any]:
-        """A recorded take as a new action, from this frame on."""
 
     def markers(self) -> tuple[Floats, list[bool]]:
         """Points to draw in the scene, and whether each is tracked."""

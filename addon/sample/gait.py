@@ -18,6 +18,7 @@ from ...core.motion.arrays import (
     on_ground,
 )
 from ...core.motion.ik import Limbs
+from ...core.motion.inertia import eased
 from ...core.motion.model import Clip
 from .figure import sample_body
 
@@ -46,14 +47,10 @@ class Score:
     fidget: int = 0  # a seed for arms, head and trunk that do as they like
 
 
-def _smooth(share: Floats) -> Floats:
-    return share * share * (3 - 2 * share)
-
-
 def _follow(curve: Curve, times: Floats) -> Floats:
     seconds, values = np.array(curve or [(0, 0)], dtype=float).T
     place = np.interp(times, seconds, np.arange(len(seconds)))
-    return np.interp(place // 1 + _smooth(place % 1), np.arange(len(seconds)), values)
+    return np.interp(place // 1 + eased(place % 1), np.arange(len(seconds)), values)
 
 
 def _turned(axis: Floats, angles: Floats) -> Floats:
@@ -139,9 +136,9 @@ def _footsteps(
     prints = np.interp(both, times, places) + 0.1 * _SIDES * np.exp(1j * headings)
     size = np.minimum(np.abs(prints[1] - prints[0]) * 2.5, 1)
     heights = 0.08 + size * np.sin(np.pi * swing) * (0.33 - 0.42 * stance)
-    feet = off_ground(prints[0] + (prints[1] - prints[0]) * _smooth(swing), heights)
+    feet = off_ground(prints[0] + (prints[1] - prints[0]) * eased(swing), heights)
     pitch = 0.45 * size * np.sin(np.pi * swing) * (1 - 1.3 * swing)
-    heading = headings[0] + (headings[1] - headings[0]) * _smooth(swing)
+    heading = headings[0] + (headings[1] - headings[0]) * eased(swing)
     return feet, _turned(UP, heading) @ _turned(LEFT, pitch)
 
 
@@ -157,7 +154,7 @@ def _arms(
     roam = _wander(score, times, 3, 10).reshape(-1, 2, 5)
     roaming = 0.3 * roam[..., :3] + 0.12 * outward + 0.24 * FORWARD - 0.04 * UP
     roaming *= np.clip(length(roaming), 0.22, 0.5)[..., None] / length(roaming)[..., None]
-    busy = _smooth(np.clip(0.6 + 1.2 * roam[..., 3] + roam[:, :1, 4], 0, 1)) * bool(score.fidget)
+    busy = eased(np.clip(0.6 + 1.2 * roam[..., 3] + roam[:, :1, 4], 0, 1)) * bool(score.fidget)
     for share, place in (
         (low[:, None], 0.28 * FORWARD - 0.3 * UP),
         (busy, roaming),

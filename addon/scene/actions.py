@@ -1,5 +1,6 @@
 """Actions and their slots: which belong to an object, and showing one on it."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -114,7 +115,9 @@ def holders_of(scene: bpy.types.Scene) -> list[Any]:
 def fingerprint(action: bpy.types.Action) -> int:
     """Changes when a key or a handle does."""
     keys = [curve.keyframe_points for slot in action.slots for curve in curves_of(action, slot)]
-    return hash(b"".join(gather(each, name, 2).tobytes() for each in keys for name in KEY_POINTS))
+    return zlib.crc32(
+        b"".join(gather(each, name, 2).tobytes() for each in keys for name in KEY_POINTS)
+    )
 
 
 def new_action(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:

@@ -19,11 +19,11 @@ SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
 type Plays = Mapping[Any, Sequence[bpy.types.Action]]  # each object's chosen actions
 
 
-def check_output(path: Path, inputs: Sequence[Path]) -> None:
+def check_output(path: Path, inputs: Sequence[Path], suffixes: Sequence[str]) -> None:
     """Refuse before the work, not after it."""
-    if path.suffix.lower() not in SUFFIXES:
+    if path.suffix.lower() not in suffixes:
         raise FileError(
-            f"Cannot write {path.name}: the output must be one of {', '.join(SUFFIXES)}"
+            f"Cannot write {path.name}: the output must be one of {', '.join(suffixes)}"
         )
     check_spares(path, inputs)
 

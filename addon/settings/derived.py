@@ -6,7 +6,14 @@ from bpy import props
 
 from ...core.settings import Setting, Settings
 
-_WORDS = {"cm": "Centimetres", "mm": "Millimetres", "m": "Metres"}
+_WORDS = {
+    "cm": "Centimetres",
+    "mm": "Millimetres",
+    "m": "Metres",
+    "fc1024": "FC 1024",
+    "fc2048": "FC 2048",
+    "lstm": "LSTM",
+}
 
 
 def with_settings(*sources: type[Settings], updates: dict[str, Any] | None = None) -> Any:

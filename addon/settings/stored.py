@@ -19,7 +19,7 @@ from ...core.motion.bone_map import PARTS, part_label
 from ...core.motion.model import TRACKER_ROLES
 from ...core.puppet.buttons import BUTTONS
 from ...core.puppet.settings import PuppetSettings
-from . import crowd, face, lod
+from . import crowd, face, hits, lod
 from .derived import with_settings
 
 FORMAT_VERSION = 1
@@ -46,6 +46,7 @@ class ActionSetup(bpy.types.PropertyGroup):
         description="While this is held in Puppet, the clips that it favours move trunk and legs",
         items=[("NONE", "No Button", ""), *((name, part_label(name), "") for name in BUTTONS)],
     )
+    reaction: PointerProperty(type=hits.ReactionSetup)
     picks: CollectionProperty(type=Pick)
     active_pick: IntProperty(
         name="Pick", description="Click to jump to a frame", update=_jump_to_pick
@@ -136,6 +137,7 @@ class CharacterSetup(bpy.types.PropertyGroup):
     lod: PointerProperty(type=lod.LodSetup)
     crowd: PointerProperty(type=crowd.CrowdSetup)
     face: PointerProperty(type=face.FaceSetup)
+    hits: PointerProperty(type=hits.HitsSetup)
     active_action: IntProperty(name="Action", description="The highlighted action")
 
 
@@ -197,6 +199,7 @@ def chosen_bones(armature: bpy.types.Object) -> dict[str, str]:
 
 
 _CLASSES = (
+    *hits.CLASSES,
     Pick,
     ActionSetup,
     BoneMapSetup,

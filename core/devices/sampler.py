@@ -3,7 +3,6 @@
 The two ends talk in lines of JSON over the child's standard input and output.
 """
 
-import json
 import os
 import subprocess
 import time
@@ -15,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import DeviceError
+from ..lines import Lines, line
 from ..motion.model import Take
 from .capture import Capture, Status
 from .source import NO_ROWS, Source
@@ -22,30 +22,12 @@ from .source import NO_ROWS, Source
 _BACKLOG = 64  # lines kept for a parent that does not read; the take file gets every row
 
 
-class _Lines:
-    """Reads a pipe without waiting."""
-
-    def __init__(self, pipe: int) -> None:
-        os.set_blocking(pipe, False)
-        self._pipe, self._rest, self.ended = pipe, b"", False
-
-    def read(self) -> list[Any]:
-        with suppress(BlockingIOError):
-            while not self.ended:
-                chunk = os.read(self._pipe, 1 << 16)
-                self._rest, self.ended = self._rest + chunk, not chunk
-        *lines, self._rest = self._rest.split(b"\n")
-        return [
-            json.loads(line) for line in lines if line.startswith(b'["')
-        ]  # not Blender's banner
-
-
 class Sampler:
     """The parent's end. The child runs `serve`, and ends when this closes or its process dies."""
 
     def __init__(self, child: subprocess.Popen[bytes]) -> None:
         assert child.stdin and child.stdout
-        self._child, self._orders, self._lines = child, child.stdin, _Lines(child.stdout.fileno())
+        self._child, self._orders, self._lines = child, child.stdin, Lines(child.stdout.fileno())
         self.status = Status()
         self._failure: DeviceError | None = None
 
@@ -66,7 +48,7 @@ class Sampler:
 
     def tell(self, order: str, *arguments: Any) -> None:
         with suppress(OSError):  # the next poll says why the child is gone
-            os.write(self._orders.fileno(), _line([order, *arguments]))
+            os.write(self._orders.fileno(), line([order, *arguments]))
 
     def close(self) -> None:
         with self._child:
@@ -75,10 +57,6 @@ class Sampler:
                 self._child.wait(2)
             except subprocess.TimeoutExpired:  # a runtime that hangs
                 self._child.kill()
-
-
-def _line(message: Any) -> bytes:
-    return json.dumps(message, separators=(",", ":")).encode() + b"\n"
 
 
 def serve(answers: int, kind: str, options: dict[str, Any]) -> None:
@@ -92,7 +70,7 @@ def serve(answers: int, kind: str, options: dict[str, Any]) -> None:
             finally:
                 capture.close()
         except DeviceError as error:
-            os.write(answers, _line(["error", [str(error), error.offer]]))
+            os.write(answers, line(["error", [str(error), error.offer]]))
 
 
 def _open(kind: str, options: dict[str, Any]) -> tuple[Source, float]:
@@ -115,7 +93,7 @@ def _open(kind: str, options: dict[str, Any]) -> tuple[Source, float]:
 
 
 def _relay(capture: Capture, interval: float, answers: int) -> None:
-    orders, told, unsent = _Lines(0), None, b""
+    orders, told, unsent = Lines(0), None, b""
     backlog: deque[bytes] = deque(maxlen=_BACKLOG)
     os.set_blocking(answers, False)
     due = time.monotonic()
@@ -125,9 +103,9 @@ def _relay(capture: Capture, interval: float, answers: int) -> None:
                 capture.tell(*order)
             if rows := capture.poll():
                 parts = rows.times, rows.positions, rows.rotations, rows.pressed
-                backlog.append(_line(["rows", [rows.roles, *(p.round(6).tolist() for p in parts)]]))
+                backlog.append(line(["rows", [rows.roles, *(p.round(6).tolist() for p in parts)]]))
             if told != (told := asdict(capture.status)):
-                unsent += _line(["status", told])
+                unsent += line(["status", told])
             with suppress(BlockingIOError):
                 while unsent := unsent or (backlog.popleft() if backlog else b""):
                     unsent = unsent[os.write(answers, unsent) :]

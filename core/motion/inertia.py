@@ -5,6 +5,18 @@ import numpy as np
 from .arrays import Floats
 
 
+def eased(share: Floats) -> Floats:
+    """From 0 to 1 and no further, starting and ending at rest."""
+    share = np.clip(share, 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def decayed(gap: Floats, speed: Floats, lag: Floats | float, seconds: Floats | float) -> Floats:
+    """What a critically damped spring leaves of a gap that changes at this speed:
+    inertialisation."""
+    return (gap + (speed + gap * (2 / lag)) * seconds) * np.exp(seconds * (-2 / lag))
+
+
 class Follower:
     """Follows a vector as a critically damped spring does: no overshoot, and no jump in speed."""
 

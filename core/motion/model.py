@@ -87,6 +87,10 @@ class Clip:
         before, after, share = _neighbours(np.arange(len(self)) / self.rate, times)
         return self[before].blended(self[after], share) if share.any() else self[before]
 
+    def resampled(self, rate: float) -> "Clip":
+        times = np.arange(round((len(self) - 1) / self.rate * rate) + 1) / rate
+        return replace(self.at(times), rate=rate)
+
 
 @dataclass(frozen=True)
 class Skeleton:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..motion import transforms
 from ..motion.arrays import Floats
+from ..motion.inertia import eased
 from .calibration import Targets
 
 _FADE_SECONDS = 0.4
@@ -35,17 +36,13 @@ class Dropouts:
             back[1:] |= back[0] & seen[row, 1:]  # the others are placed from the head
             self._gap[back], self._left[back] = (self._last - poses[row])[back], 1
             self._left = np.maximum(self._left - step, 0)
-            poses[row] += self._gap * _smooth(self._left)[:, None, None]
+            poses[row] += self._gap * eased(self._left)[:, None, None]
             trust[row] = self._trust = np.clip(self._trust + np.where(seen[row], step, -step), 0, 1)
             self._seen, self._last = seen[row], poses[row]
-        return poses[..., 3], transforms.orientations(poses), self._with_head(_smooth(trust))
+        return poses[..., 3], transforms.orientations(poses), self._with_head(eased(trust))
 
     @staticmethod
     def _with_head(trust: Floats) -> Floats:
         """A lost head is held where it was, since everything else is placed from it."""
         trust[:, 0] = 1
         return trust
-
-
-def _smooth(share: Floats) -> Floats:
-    return share * share * (3 - 2 * share)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion import quaternions, transforms
-from ..motion.arrays import Floats, Ints, apply, length
+from ..motion.arrays import Floats, Ints, apply
 from ..motion.bone_map import LIMBS
 from ..motion.contacts import floor_velocity, planted
 from ..motion.humanoid import Humanoid
+from ..motion.loops import is_loop
 from ..motion.model import Clip
 from ..motion.posture import Posture
 from .roles import tracked_bones
@@ -69,8 +70,7 @@ def _soles(body: Humanoid, posture: Posture, joints: Floats) -> Floats:
 
 def _with_run_up(body: Humanoid, posture: Posture) -> tuple[Posture, int]:
     joints, count = body.joints(posture), len(posture)
-    shapes = joints - joints[:, :1] * (1, 1, 0)
-    if count < 8 or length(shapes[-1] - shapes[0]).mean() > 0.04 * body.leg_length:
+    if not is_loop(body, joints):
         return posture, 0
     velocity = -floor_velocity(_soles(body, posture, joints), RATE, _stature(body))
     frames = np.arange(-_RUN_UP, count + _RUN_UP)

@@ -1,0 +1,1 @@
+"""Hits: a moment of physics, then the character's own reaction clips."""

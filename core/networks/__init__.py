@@ -1,0 +1,1 @@
+"""Networks that learn Hits, for games that can carry no physics."""
