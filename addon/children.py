@@ -20,15 +20,13 @@ def launch(
     function: Callable[..., None], *arguments: Any, python: str = ""
 ) -> subprocess.Popen[bytes]:
     """In this Blender or Python, with its libraries; or in another `python`, with its own."""
-    import bpy
-
+    bpy = sys.modules.get("bpy")  # a cluster's worker has none loaded
     module = function.__module__.removeprefix(__package__.removesuffix("addon"))
     call = json.dumps([module, function.__name__, *arguments])
     environment = dict(os.environ)
     command = [python or sys.executable, "-P", __file__]
-    if not python:
-        environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
-    if bpy.app.binary_path and not python:
+    if bpy and bpy.app.binary_path and not python:
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))  # for the wheels
         # A factory start would otherwise clear the wheels of the user's extensions away.
         environment["BLENDER_USER_EXTENSIONS"] = str(Path(bpy.app.tempdir, "no_extensions"))
         command = [bpy.app.binary_path, "--background", "--factory-startup", "--quiet"]

@@ -8,7 +8,7 @@ import bpy
 from ..addon.jobs.character import load_preset, map_bones, save_preset
 from ..addon.jobs.outcome import Outcome
 from ..addon.jobs.retarget import Borrowed, add_clips
-from ..addon.jobs.sample import add_sample
+from ..addon.jobs.sample import NEXT_STEPS, add_sample
 from ..addon.scene.actions import actions_of, assign, slot_for
 from ..addon.scene.importing import SUFFIXES
 from ..addon.settings.stored import action_setup
@@ -19,18 +19,21 @@ from .selection import character
 
 
 class POSEWRIGHT_OT_add_sample(JobButton):
-    """Add a small character with clips and a tracker take, to try Posewright without a headset"""
+    """Add a small character with all that it takes to try this tool"""
 
     bl_idname = "posewright.add_sample"
     bl_label = "Add Sample"
     tool = "character"
+    part: bpy.props.EnumProperty(
+        items=[(each, each, "") for each in NEXT_STEPS], options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return ""
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return add_sample()
+        return add_sample(self.part)
 
 
 class POSEWRIGHT_OT_map_bones(JobButton):

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..addon.faces import captures
-from ..addon.faces.props import show_markers, show_reference
+from ..addon.faces.props import show_reference
 from ..addon.jobs import face as jobs
 from ..addon.jobs import face_examples as examples
 from ..addon.jobs.live import start_face
@@ -47,19 +47,7 @@ class POSEWRIGHT_OT_load_capture(_OnRig, Button):
     bl_label = "Load"
 
     def act(self, context: Any) -> Outcome:
-        rig = face_rig(context)
-        captures.forget()
-        take, notes = jobs.open_capture(rig, afresh=True)
-        show_markers(rig, captures.actor_of(rig.posewright.face.actor))
-        context.scene.frame_end = max(
-            context.scene.frame_end,
-            context.scene.frame_start + round(take.times[-1] * scene_rate()),
-        )
-        return (
-            examples.preview(rig)
-            if rig.posewright.face.controls
-            else Outcome("Loaded the capture", notes)
-        )
+        return examples.load_capture(face_rig(context))
 
 
 class POSEWRIGHT_OT_suggest_frames(_OnLoaded, Button):

@@ -10,7 +10,7 @@ from ..addon.crowds.crowd import is_crowd
 from ..addon.levels.heat_map import heat
 from ..operators.selection import original_character
 from . import overlay
-from .sidebar import SidebarPanel, draw_last_words, draw_text
+from .sidebar import ToolPanel, draw_last_words, draw_text
 
 _BY_PLACE = {
     "GRID": ("count", "spacing", "turn"),
@@ -20,7 +20,8 @@ _BY_PLACE = {
 }
 
 
-class POSEWRIGHT_PT_crowd(SidebarPanel):
+class POSEWRIGHT_PT_crowd(ToolPanel):
+    tool = "crowd"
     bl_label = "Crowd"
     bl_options = {"DEFAULT_CLOSED"}
 

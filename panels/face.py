@@ -14,7 +14,7 @@ from ..addon.scene.actions import scene_rate
 from ..core.errors import PosewrightError
 from ..operators.selection import face_rig, highlighted
 from . import overlay, timeline
-from .sidebar import ItemList, SidebarPanel, draw_last_words, draw_text
+from .sidebar import ItemList, SidebarPanel, ToolPanel, draw_last_words, draw_text
 from .takes import draw_record
 
 _COLOURS = np.array(
@@ -39,7 +39,8 @@ def _frame(seconds: float) -> int:
     return bpy.context.scene.frame_start + round(seconds * scene_rate())
 
 
-class POSEWRIGHT_PT_face(SidebarPanel):
+class POSEWRIGHT_PT_face(ToolPanel):
+    tool = "face"
     bl_label = "Face"
     bl_options = {"DEFAULT_CLOSED"}
 

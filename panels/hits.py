@@ -9,7 +9,7 @@ from ..addon.live import session
 from ..core.motion.bone_map import part_label
 from ..operators.networks import training
 from ..operators.selection import character, highlighted
-from .sidebar import CharacterPanel, ItemList, SidebarPanel, draw_last_words, draw_text
+from .sidebar import CharacterPanel, ItemList, ToolPanel, draw_last_words, draw_text
 
 
 class POSEWRIGHT_UL_hits(ItemList):
@@ -18,7 +18,8 @@ class POSEWRIGHT_UL_hits(ItemList):
         layout.operator("posewright.jump", text="", icon="TIME", emboss=False).frame = item.frame
 
 
-class POSEWRIGHT_PT_hits(SidebarPanel):
+class POSEWRIGHT_PT_hits(ToolPanel):
+    tool = "hits"
     bl_label = "Hits"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -7,10 +7,11 @@ from ..addon.scene.actions import assigned
 from ..addon.settings.picks import original
 from ..operators.selection import animated
 from .error_plot import plot
-from .sidebar import SidebarPanel, draw_last_words, draw_text
+from .sidebar import SidebarPanel, ToolPanel, draw_last_words, draw_text
 
 
-class POSEWRIGHT_PT_keys(SidebarPanel):
+class POSEWRIGHT_PT_keys(ToolPanel):
+    tool = "keys"
     bl_label = "Key Poses"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -10,10 +10,11 @@ from ..addon.levels.heat_map import heat
 from ..addon.settings.lod import living_levels
 from ..operators.selection import highlighted, original_character
 from . import overlay
-from .sidebar import CharacterPanel, ItemList, SidebarPanel, draw_last_words, draw_text
+from .sidebar import CharacterPanel, ItemList, ToolPanel, draw_last_words, draw_text
 
 
-class POSEWRIGHT_PT_lod(SidebarPanel):
+class POSEWRIGHT_PT_lod(ToolPanel):
+    tool = "lod"
     bl_label = "Motion LoD"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -10,11 +10,12 @@ from ..addon.scene.actions import scene_rate
 from ..core.motion.bone_map import part_label
 from ..operators.job import offers
 from ..operators.selection import character
-from .sidebar import CharacterPanel, SidebarPanel, draw_last_words, draw_text
+from .sidebar import CharacterPanel, ToolPanel, draw_last_words, draw_text
 from .takes import draw_record
 
 
-class POSEWRIGHT_PT_puppet(SidebarPanel):
+class POSEWRIGHT_PT_puppet(ToolPanel):
+    tool = "puppet"
     bl_label = "Puppet"
 
     def draw(self, context: Any) -> None:

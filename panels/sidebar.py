@@ -35,6 +35,17 @@ class SidebarPanel(bpy.types.Panel):
         row.operator(operator, icon=icon)
 
 
+class ToolPanel(SidebarPanel):
+    """Its header loads the sample for its tool."""
+
+    tool = ""
+
+    def draw_header_preset(self: Any, context: Any) -> None:
+        self.layout.operator(
+            "posewright.add_sample", text="", icon="MONKEY", emboss=False
+        ).part = self.tool
+
+
 class ItemList(bpy.types.UIList):
     def draw_row(self, layout: Any, item: Any) -> None:
         raise NotImplementedError

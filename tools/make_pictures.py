@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PICTURES = ("puppet",)
+PICTURES = ("puppet", "keys", "lod", "crowd", "face", "hits")
 
 
 def photograph(name: str, folder: Path) -> None:

@@ -9,7 +9,6 @@ import bpy
 from ...core.errors import RigError, SettingError
 from ...core.face.settings import FaceSettings
 from ...core.work import Work
-from ..faces import captures
 from ..jobs import face, face_examples
 from ..jobs.outcome import Outcome
 from ..scene.actions import fit_scene, set_scene_rate
@@ -62,21 +61,14 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     if options.suggest is not None and not 0 < options.suggest <= _MOST_SUGGESTIONS:
         raise SettingError(f"--suggest must be from 1 to {_MOST_SUGGESTIONS}")
     notes = open_file(options.input, unit=options.unit)
-    captures.forget()
     rig = _rig(options.armature)
     setup = setup_of(rig).face
-    is_preset = options.examples and options.examples.suffix.lower() == ".json"
-    if is_preset:
-        face_examples.load_preset(rig, options.examples)
     settings = settings_from(FaceSettings, setup, **vars(options))
-    setup.neutral, setup.capture_rate = settings.neutral, settings.capture_rate
-    setup.source, setup.capture = "FILE", str(options.capture.resolve())
+    face_examples.set_up(rig, options.capture, options.examples, settings)
     if options.head_bone and not (rig.pose and options.head_bone in rig.pose.bones):
         raise SettingError(f'"{rig.name}" has no bone "{options.head_bone}"')
     setup.head_bone = options.head_bone or setup.head_bone
     setup.through_keys |= options.key_poses
-    if options.examples and not is_preset:
-        face_examples.read_examples(rig, options.examples, options.capture.resolve())
     if options.suggest:
         return face.suggest(rig, options.suggest)
     if options.input.suffix.lower() != ".blend":

@@ -12,7 +12,7 @@ from ...core.errors import PosewrightError
 from ...core.work import Work, finish
 from ..scene.exporting import SUFFIXES, check_output, check_spares
 from ..scene.importing import file_operation
-from . import compare, crowd, demo, face, hit, keys, lod, puppet, retarget, train
+from . import batch, compare, crowd, demo, face, hit, keys, lod, puppet, retarget, train
 
 _COMMANDS = {
     "demo": demo,
@@ -24,6 +24,7 @@ _COMMANDS = {
     "hit": hit,
     "train": train,
     "compare": compare,
+    "batch": batch,
     "crowd": crowd,
 }
 _PROGRESS_SECONDS = 15
@@ -62,8 +63,10 @@ def run(arguments: Sequence[str]) -> int:
         return 1
     for note in outcome.notes:
         print(f"Note: {note}")
+    for failure in outcome.failures:
+        print(f"posewright: {failure}", file=sys.stderr)
     print(outcome.summary)
-    return 0
+    return int(bool(outcome.failures))
 
 
 def _with_progress[T](work: Work[T]) -> Work[T]:

@@ -11,7 +11,7 @@ from ...core.motion import transforms
 from ...core.motion.arrays import Floats
 from ..scene.actions import assign, new_action, slot_for
 from ..scene.curves import set_linear_keys
-from ..scene.skins import copy_worn, skinning
+from ..scene.skins import copy_worn, own_copy, skinning
 from .crowd import Crowd
 
 
@@ -35,7 +35,7 @@ def real_agent(crowd: Crowd, path: Floats, agent: int) -> Any:
         )
     assign(carrier, travel, travel.slots[0])
 
-    armature = source.copy()
+    armature = own_copy(source)
     armature.property_unset("posewright")
     armature.parent, armature.hide_viewport, armature.hide_render = carrier, False, False
     armature.matrix_parent_inverse = (

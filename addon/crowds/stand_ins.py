@@ -18,7 +18,7 @@ from ..levels.thinning import thin, triangles
 from ..scene.actions import assign, scene_rate, spread_over
 from ..scene.clips import read_clip, write_values
 from ..scene.rig import Rig
-from ..scene.skins import read_skin, skinning
+from ..scene.skins import own_copy, read_skin, skinning
 from ..settings.stored import action_setup
 
 
@@ -71,7 +71,7 @@ def _joined_meshes(rig: Rig, home: Matrix) -> Any:
         theirs: Any = bpy.data.objects[worn.name]
         if theirs.type != "MESH" or theirs.hide_render:
             continue
-        part = theirs.copy()
+        part = own_copy(theirs)
         bpy.context.scene.collection.objects.link(part)
         if modifier := skinning(part, armature):
             part.modifiers.remove(modifier)

@@ -9,11 +9,13 @@ import bpy
 import numpy as np
 
 from ...core.errors import FileError, SettingError
+from ...core.face.settings import FaceSettings
 from ...core.formats.table import plain_name, read_table
 from ...core.motion.arrays import Floats
 from ..faces import captures
 from ..faces.controls import Control, candidates
 from ..faces.face import Face, control_of, enrol
+from ..faces.props import show_markers
 from ..scene.actions import scene_rate
 from ..settings.presets import as_data, fill_all, read_preset, write_preset
 from ..settings.stored import setup_of
@@ -171,7 +173,32 @@ def load_preset(rig: Any, path: Path) -> Outcome:
     return Outcome(f"Loaded {len(setup.examples)} examples from {path.name}")
 
 
-def read_examples(rig: Any, path: Path, capture: Path) -> None:
+def load_capture(rig: Any) -> Outcome:
+    """Read it anew, show its markers, and solve it with the examples that there are."""
+    captures.forget()
+    (take, notes), scene, setup = (
+        open_capture(rig, afresh=True),
+        bpy.context.scene,
+        setup_of(rig).face,
+    )
+    show_markers(rig, captures.actor_of(setup.actor))
+    scene.frame_end = max(scene.frame_end, scene.frame_start + round(take.times[-1] * scene_rate()))
+    return preview(rig) if setup.controls else Outcome("Loaded the capture", notes)
+
+
+def set_up(rig: Any, capture: Path, examples: Path | None, settings: FaceSettings) -> None:
+    """For a capture file, with the examples of a CSV or a preset, or else the stored ones."""
+    captures.forget()
+    setup, is_preset = setup_of(rig).face, examples and examples.suffix.lower() == ".json"
+    if examples and is_preset:
+        load_preset(rig, examples)
+    setup.source, setup.capture = "FILE", str(capture.resolve())
+    setup.neutral, setup.capture_rate = settings.neutral, settings.capture_rate
+    if examples and not is_preset:
+        _read_examples(rig, examples, capture.resolve())
+
+
+def _read_examples(rig: Any, path: Path, capture: Path) -> None:
     """A CSV of `frame`, the capture's row, and a column for each control. It replaces the
     examples."""
     table, setup = read_table(path, "frame", "a frame column"), setup_of(rig).face

@@ -9,3 +9,4 @@ class Outcome:
     summary: str
     notes: list[str] = field(default_factory=list)  # what was assumed or left out
     figures: dict[str, Any] = field(default_factory=dict)  # for a JSON report
+    failures: list[str] = field(default_factory=list)  # of parts of a batch

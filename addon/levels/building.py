@@ -15,7 +15,7 @@ from ...core.motion.arrays import Floats, apply
 from ...core.motion.kinematics import to_world
 from ...core.motion.model import Skeleton
 from ..scene.rig import Rig, gather
-from ..scene.skins import Worn, copy_worn, skinning, write_weights
+from ..scene.skins import Worn, copy_worn, own_copy, skinning, write_weights
 from .original import Original
 
 ERROR_ATTRIBUTE = "posewright_error"  # on a level's vertices, RMS in metres
@@ -49,8 +49,8 @@ def build_armature(
     rig: Rig, skeleton: Skeleton, name: str, collection: Any, *, as_it_was: bool
 ) -> Any:
     """A copy with just these bones. Unless `as_it_was`, they become plain quaternion bones."""
-    armature: Any = rig.armature.copy()
-    armature.data = armature.data.copy()
+    armature: Any = own_copy(rig.armature)
+    armature.data = own_copy(armature.data)
     armature.name = armature.data.name = name
     collection.objects.link(armature)
     armature.hide_viewport = armature.data.use_mirror_x = False
@@ -103,7 +103,7 @@ def dress(
     rests = to_world(level.skeleton, level.skeleton.rest)[0]
     for worn, copy in zip(original.worn, copies, strict=True):
         if copy.type == "MESH":
-            copy.data = copy.data.copy()
+            copy.data = own_copy(copy.data)
         to_scene, socket = worn.to_scene, original.position[worn.socket]
         if worn.socket >= 0 and original.skeleton.names[socket] in level.skeleton.names:
             continue

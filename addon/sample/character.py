@@ -18,7 +18,7 @@ from .motions import sample_clips
 NAME = "Sample"
 
 
-def add_character() -> Work[bpy.types.Object]:
+def add_character(playing: str) -> Work[bpy.types.Object]:
     """The armature with its mesh and actions, at the 3D cursor, as the active object."""
     body, clips = sample_body(), sample_clips()
     yield 0.5
@@ -30,7 +30,8 @@ def add_character() -> Work[bpy.types.Object]:
     rig = Rig(armature)
     order = np.array([body.rig.names.index(name) for name in rig.skeleton.names])
     actions = [finish(write_clip(rig, body.release(clip)[:, order], 1)) for clip in clips]
-    assign(armature, actions[0], actions[0].slots[0])
+    shown = actions[[clip.name for clip in clips].index(playing)]
+    assign(armature, shown, shown.slots[0])
     return armature
 
 

@@ -148,6 +148,8 @@ def visiting(
 
 
 def _append(path: Path) -> list[str]:
+    if path.resolve() == Path(bpy.data.filepath):
+        raise FileError(f"{path.name} is the open file. Borrow from another")
     libraries: Any = bpy.data.libraries
     with (
         file_operation(f"Cannot read {path.name}"),

@@ -46,9 +46,14 @@ def worn_by(armature: Any) -> list[Any]:
     ]
 
 
+def own_copy(block: Any) -> Any:
+    """A copy that can be edited, also of a library override."""
+    return block.copy().make_local(clear_liboverride=True)
+
+
 def copy_worn(source: Any, armature: Any, collection: Any, suffix: str) -> list[Any]:
     """Copies of what the source wears, hanging on another armature. They share their data."""
-    copies = {source: armature} | {each: each.copy() for each in worn_by(source)}
+    copies = {source: armature} | {each: own_copy(each) for each in worn_by(source)}
     for theirs, copy in list(copies.items())[1:]:
         copy.name, copy.parent = f"{theirs.name} {suffix}", copies.get(theirs.parent, theirs.parent)
         copy.parent_type, copy.parent_bone = theirs.parent_type, theirs.parent_bone

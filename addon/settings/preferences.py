@@ -15,7 +15,7 @@ class Preferences(bpy.types.AddonPreferences):
         subtype="FILE_PATH",
     )
 
-    def draw(self, context: Any) -> None:
+    def draw(self: Any, context: Any) -> None:
         self.layout.prop(self, "python")
 
 

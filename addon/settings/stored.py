@@ -226,6 +226,12 @@ def register() -> None:
         owner.posewright = PointerProperty(type=group)
 
 
+def ensure_registered() -> None:
+    """For scripts and the pip package, which enable no add-on."""
+    if not hasattr(bpy.types.Object, "posewright"):
+        register()
+
+
 def unregister() -> None:
     for owner in _OWNERS:
         del owner.posewright

@@ -18,17 +18,17 @@ handlers: Any = bpy.app.handlers
 _PREFIXES = {"puppet": "Take", "face": "Face"}
 
 
-def _user_folder(name: str) -> Path:
+def user_folder(name: str) -> Path:
     return Path(bpy.utils.user_resource("DATAFILES"), "posewright", name)
 
 
 def new_take(tool: str) -> Path:
     """A free path: beside the .blend, or in the user's folder while that has no name."""
-    folder = Path(bpy.path.abspath("//takes")) if bpy.data.filepath else _user_folder("takes")
+    folder = Path(bpy.path.abspath("//takes")) if bpy.data.filepath else user_folder("takes")
     stem = f"{_PREFIXES[tool]} {time.strftime('%Y-%m-%d %H-%M-%S')}"
     while (folder / f"{stem}.csv").exists():
         stem += "b"
-    path, note = folder / f"{stem}.csv", _user_folder("unsaved") / f"{stem}.txt"
+    path, note = folder / f"{stem}.csv", user_folder("unsaved") / f"{stem}.txt"
     with file_operation(f"Cannot record to {folder}"):
         for each in (folder, note.parent):
             each.mkdir(parents=True, exist_ok=True)
@@ -64,7 +64,7 @@ def _listed() -> set[Path]:
 
 @cache
 def unsaved() -> list[Path]:
-    notes = sorted(_user_folder("unsaved").glob("*.txt"))
+    notes = sorted(user_folder("unsaved").glob("*.txt"))
     paths = (Path(note.read_text(encoding="utf-8", errors="replace")) for note in notes)
     return [path for path in paths if path.is_file() and path.stat().st_size]
 
@@ -78,7 +78,7 @@ def lost() -> list[Path]:
 def settle(paths: Iterable[Path]) -> None:
     """Stop offering these takes. Their files stay."""
     for path in paths:
-        (_user_folder("unsaved") / f"{path.stem}.txt").unlink(missing_ok=True)
+        (user_folder("unsaved") / f"{path.stem}.txt").unlink(missing_ok=True)
     unsaved.cache_clear()
 
 

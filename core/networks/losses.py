@@ -26,7 +26,7 @@ class Losses(nn.Module):
 
     def joints(self, poses: Tensor) -> Tensor:
         """In leg lengths, from where the root is before the first frame. Its turn is left out."""
-        columns = poses[..., JOINTS].unflatten(-1, (-1, 2, 3))
+        columns = poses[..., JOINTS].reshape(*poses.shape[:2], -1, 2, 3)
         x = normalize(columns[..., 0, :], dim=-1)
         z = normalize(torch.linalg.cross(x, columns[..., 1, :]), dim=-1)
         local = torch.stack([x, torch.linalg.cross(z, x), z], dim=-1).unbind(2)

@@ -18,7 +18,8 @@ _COLUMNS = {
     "drift": "Drift at 60 s (cm)",
 }
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
-_STYLE = "body{font:15px sans-serif;margin:2em}td,th{padding:4px 10px;text-align:right;border-bottom:1px solid #ccc}table{border-collapse:collapse}"
+_STYLE = """body{font:15px sans-serif;margin:2em} table{border-collapse:collapse}
+td,th{padding:4px 10px;text-align:right;border-bottom:1px solid #ccc}"""
 
 
 def _cell(value: float | None) -> str:
@@ -40,10 +41,9 @@ def _curves(rows: list[dict[str, Any]]) -> str:
     ]
     parts.append(f'<text x="560" y="330">{seconds.max() / 60:.1f} minutes</text>')
     for at, (row, curve) in enumerate(zip(rows, curves, strict=True)):
-        points = " ".join(
-            f"{50 + 600 * t / seconds.max():.0f},{310 - 300 * (np.log(loss) - low) / (high - low):.0f}"
-            for t, loss in curve
-        )
+        xs = 50 + 600 * curve[:, 0] / seconds.max()
+        ys = 310 - 300 * (np.log(curve[:, 1]) - low) / (high - low)
+        points = " ".join(f"{x:.0f},{y:.0f}" for x, y in zip(xs, ys, strict=True))
         colour, dashes = _COLOURS[at % len(_COLOURS)], "5" * (at // len(_COLOURS) % 2)
         parts.append(
             f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2" '
@@ -70,7 +70,8 @@ def page(character: str, rows: list[dict[str, Any]], teacher: dict[str, float]) 
     table = "<tr><th></th>" + "".join(f"<th>{label}</th>" for label in _COLUMNS.values()) + "</tr>"
     everyone: list[dict[str, Any]] = [*rows, {"name": "The teacher", **teacher}]
     for row in everyone:
-        table += f"<tr><th>{escape(row['name'])}</th>{''.join(_cell(row.get(key)) for key in _COLUMNS)}</tr>"
+        cells = "".join(_cell(row.get(key)) for key in _COLUMNS)
+        table += f"<tr><th>{escape(row['name'])}</th>{cells}</tr>"
     bars = [(row["name"], row["error"]) for row in rows]
     bars += [
         ("Ignoring hits", teacher["ignoring"]),

@@ -1,6 +1,7 @@
 """Trains a model on its own roll-outs, and writes it as ONNX. It runs in a child process."""
 
 import json
+import logging
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -172,6 +173,7 @@ class Trainer:
             self.curve, self.seconds = stored["curve"].tolist(), float(stored["seconds"])
 
     def export(self, path: Path) -> None:
+        logging.getLogger("torch.onnx").setLevel(logging.ERROR)
         stepper = self.stepper.cpu().eval()
         example = self._poses[:1, 0].cpu(), self._controls[:1, 0].cpu(), self._state[:1].cpu()
         program: Any = torch.onnx.export(

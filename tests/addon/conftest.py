@@ -11,7 +11,7 @@ from rigify_human import generate_rigify
 
 @pytest.fixture(autouse=True)
 def addon(tmp_path, monkeypatch):
-    monkeypatch.setattr(takes, "_user_folder", lambda name: tmp_path / "user" / name)
+    monkeypatch.setattr(takes, "user_folder", lambda name: tmp_path / "user" / name)
     clear_scene()
     posewright.register()
     yield

@@ -1,0 +1,1 @@
+"""Runs commands over many files, in worker processes. Nothing here needs Blender."""
