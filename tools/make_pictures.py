@@ -28,6 +28,21 @@ def photograph(name: str, folder: Path) -> None:
         blender.kill()
 
 
+def film(folder: Path) -> None:
+    """The README's moving picture: the demo through its camera."""
+    frames = ["--python", ROOT / "tools" / "film_scene.py", "--", folder]
+    subprocess.run(
+        ["blender", "--background", "--command", "posewright", "demo", "--output", folder],
+        check=True,
+    )
+    subprocess.run(["blender", "--background", folder / "demo.blend", *frames], check=True)
+    pictures = sorted(folder.glob("frame*.png"))
+    squeeze = ["+dither", "-colors", "24", "-layers", "Optimize"]
+    subprocess.run(
+        ["convert", "-delay", "13", *pictures, *squeeze, ROOT / "docs" / "demo.gif"], check=True
+    )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["BLENDER_USER_RESOURCES"] = scratch
@@ -37,3 +52,4 @@ if __name__ == "__main__":
         )
         for picture in PICTURES:
             photograph(picture, Path(scratch))
+        film(Path(scratch))

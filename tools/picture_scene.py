@@ -1,5 +1,6 @@
 """Inside Blender, for make_pictures.py: sets a picture's scene, then touches a file."""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +18,9 @@ def look(x: float, z: float, distance: float) -> None:
 
 def puppet() -> Iterator[float]:
     BUTTONS.start("INVOKE_DEFAULT")
-    yield 6
+    while bpy.ops.posewright.record.poll() is False:
+        yield 0.1
+    yield 1.9
 
 
 def keys() -> Iterator[float]:
@@ -42,6 +45,8 @@ def crowd() -> Iterator[float]:
 
 
 def face() -> Iterator[float]:
+    bpy.context.object.posewright.face.capture = "face.csv"
+    BUTTONS.load_capture()
     bpy.context.scene.frame_set(60)
     look(0.2, 1.62, 0.9)
     yield 2
@@ -77,6 +82,7 @@ def steps() -> Iterator[float]:
     look(0.4, 0.9, 3.6)
     bpy.data.batch_remove(list(bpy.data.objects))
     BUTTONS.add_sample(part=NAME)
+    os.chdir(Path(bpy.context.object.posewright.face.capture).parent)  # to show a short path
     yield 1
     sidebar = next(region for region in bpy.context.area.regions if region.type == "UI")
     sidebar.active_panel_category = "Posewright"

@@ -23,6 +23,7 @@ from . import crowd, face, hits, lod
 from .derived import with_settings
 
 FORMAT_VERSION = 1
+_OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 _PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
@@ -221,9 +222,12 @@ _OWNERS: dict[Any, Any] = {
 
 def register() -> None:
     for each in _CLASSES:
+        for declared in each.__annotations__.values():  # so that a library override can be set up
+            inserts = {"USE_INSERTION"} if declared.function is CollectionProperty else set()
+            declared.keywords["override"] = _OVERRIDABLE | inserts
         bpy.utils.register_class(each)
     for owner, group in _OWNERS.items():
-        owner.posewright = PointerProperty(type=group)
+        owner.posewright = PointerProperty(type=group, override=_OVERRIDABLE)
 
 
 def ensure_registered() -> None:

@@ -5,6 +5,7 @@ import bpy
 import posewright
 import pytest
 from hardships import HARDSHIPS, TOOLS
+from posewright.addon import api
 from posewright.addon.scene.importing import clear_scene
 from posewright.addon.settings.presets import as_data
 from real_files import ROOT
@@ -73,3 +74,37 @@ def test_a_set_up_survives_renaming_and_appending(tmp_path):
     bpy.context.view_layer.objects.active = hero = bpy.data.objects["Hero"]
     assert as_data(hero.posewright) == before
     assert bpy.ops.posewright.bake_face() == bpy.ops.posewright.update_hits() == {"FINISHED"}
+
+
+def test_a_blend_of_format_1_opens_whole():
+    bpy.ops.wm.open_mainfile(filepath=str(STORED / "setup-1.blend"))
+    bpy.context.view_layer.objects.active = hero = bpy.data.objects["Sample"]
+    setup = hero.posewright
+    assert (
+        setup.version,
+        len(setup.face.examples),
+        len(setup.hits.hits),
+        len(setup.lod.levels),
+    ) == (1, 6, 1, 1)
+    assert (setup.bones.head, bpy.data.actions["Idle"].posewright.picks[0].frame) == ("head", 5)
+    setup.face.capture = str(STORED / "face-1.csv")
+    bpy.data.actions["Idle"].copy()
+    for button in ("update_hits", "bake_face", "refit_levels"):
+        assert getattr(bpy.ops.posewright, button)() == {"FINISHED"}
+    bpy.context.view_layer.objects.active = bpy.data.objects["Crowd"]
+    assert bpy.ops.posewright.update_crowd() == {"FINISHED"}
+
+
+def test_presets_takes_and_models_of_format_1_open(tmp_path):
+    bpy.ops.posewright.add_sample(part="face")
+    hero = bpy.context.object
+    hero.posewright.face.examples.clear()
+    bpy.ops.posewright.load_preset(filepath=str(STORED / "character-1.json"))
+    assert hero.posewright.bones.head == "head"
+    assert api.face(hero, STORED / "face-1.csv", STORED / "face-1.json")["controls"] == 4
+    assert len(api.puppet(hero, STORED / "take-1.csv", solver="nearest")["trackers"]) == 6
+    hero.posewright.hits.base, hero.posewright.hits.network = (
+        bpy.data.actions["Idle"],
+        str(STORED / "model-1.onnx"),
+    )
+    assert bpy.ops.posewright.bake_network() == {"FINISHED"}

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from real_files import KNIGHT, real, vive
+from real_files import KNIGHT, ROOT, real, vive
 
 HERE = Path(__file__).parent
 COMMAND = ("--background", "--command", "posewright")
@@ -39,6 +39,32 @@ def test_the_command_bakes_a_vive_take(blender, tmp_path):
     report = json.loads((tmp_path / "report.json").read_text())
     assert (report["object"], report["calibration"]) == ("Rig", "t-pose")
     assert (tmp_path / "out.glb").read_bytes().startswith(b"glTF")
+
+
+def test_every_tool_runs_from_the_zip(blender, tmp_path):
+    blender(*COMMAND, "demo", "--output", tmp_path)
+    model, demo = ROOT / "tests/stored/model-1.onnx", tmp_path / "demo.blend"
+    hit = "--action", "Idle", "--hit", "0.2,chest,0,600", "--network", model
+    blender(*COMMAND, "hit", demo, *hit, "--output", tmp_path / "hit.glb")
+    flags = "--capture", real("formats/c3d_org/pc_int.c3d"), "--suggest", 3
+    assert "Pose the rows" in blender(
+        *COMMAND, "face", real("face/ict_facekit/ict_head.glb"), *flags
+    )
+    (tmp_path / "jobs.toml").write_text(
+        '[[job]]\ncommand = "keys"\ninputs = "*.glb"\noutput = "out"'
+    )
+    assert "1 done" in blender(*COMMAND, "batch", tmp_path / "jobs.toml")
+    assert "pip install" in blender(
+        *COMMAND, "train", demo, "--output", tmp_path / "m.onnx", status=1
+    )
+
+
+def test_every_button_undoes_and_redoes_and_panels_draw_quickly(blender):
+    output = blender(
+        "--enable-event-simulate", "--python", HERE / "buttons_scenario.py", window=True
+    )
+    assert "Traceback" not in output, output
+    print(output)
 
 
 def test_the_command_fails_with_a_message_and_a_status(blender, tmp_path):

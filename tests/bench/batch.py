@@ -1,0 +1,26 @@
+"""200 clips through Key Poses, on one worker and on two."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from measure import DATA, seconds
+from posewright.addon.cli import main
+
+if __name__ == "__main__":
+    clips = sorted((DATA / "mocap/cmu_60fps").glob("*.bvh"), key=lambda path: path.stat().st_size)[
+        :50
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        for number, clip in enumerate(clips * 4):
+            shutil.copy(clip, Path(scratch, f"{number}.bvh"))
+        spent = []
+        for workers in ("1", "2"):
+            jobs = Path(scratch, "jobs.toml")
+            jobs.write_text(
+                f'[[job]]\ncommand = "keys"\ninputs = "*.bvh"\noutput = "{workers}"\nsuffix = ".blend"'
+            )
+            spent.append(
+                seconds(lambda flags=(str(jobs), "--workers", workers): main(["batch", *flags]), 1)
+            )
+    print(f"200 clips: {spent[0]:.0f} s on one worker; {spent[0] / spent[1]:.2f}x as fast on two")
