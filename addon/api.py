@@ -21,7 +21,7 @@ from ..core.settings import Settings
 from ..core.work import Work, finish
 from .jobs import crowd as crowds
 from .jobs import face as faces
-from .jobs import face_examples, hits, keys, lod, training
+from .jobs import face_files, hits, keys, lod, training
 from .jobs import puppet as puppets
 from .jobs import sample as samples
 from .jobs.outcome import Outcome
@@ -101,7 +101,7 @@ def crowd(characters: Sequence[Any], **settings: Any) -> Report:
 
 def face(rig: Any, capture: File, examples: File | None = None, **settings: Any) -> Report:
     chosen = _settings(FaceSettings, rig, "face", settings)
-    face_examples.set_up(rig, Path(capture), Path(examples) if examples else None, chosen)
+    face_files.set_up(rig, Path(capture), Path(examples) if examples else None, chosen)
     return _report(faces.bake(rig, chosen))
 
 

@@ -10,6 +10,7 @@ from ..addon.faces import captures
 from ..addon.faces.props import show_reference
 from ..addon.jobs import face as jobs
 from ..addon.jobs import face_examples as examples
+from ..addon.jobs import face_files
 from ..addon.jobs.live import start_face
 from ..addon.jobs.outcome import Outcome
 from ..addon.live import session
@@ -194,7 +195,7 @@ class POSEWRIGHT_OT_save_face(_OnLoaded, FileButton):
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
     def act(self, context: Any) -> Outcome:
-        return examples.save_preset(
+        return face_files.save_preset(
             face_rig(context), Path(bpy.path.ensure_ext(str(self.path), ".json"))
         )
 
@@ -207,7 +208,7 @@ class POSEWRIGHT_OT_load_face(_OnRig, FileButton):
     filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
 
     def act(self, context: Any) -> Outcome:
-        return examples.load_preset(face_rig(context), self.path)
+        return face_files.load_preset(face_rig(context), self.path)
 
 
 CLASSES = (

@@ -142,3 +142,11 @@ def redraw_sidebars(context: bpy.types.Context) -> None:
             for region in area.regions:
                 if region.type == "UI" or area.type == "DOPESHEET_EDITOR":
                     region.tag_redraw()
+
+
+def redraw_views(context: bpy.types.Context) -> None:
+    """A pose that is set in bulk tells no editor."""
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.regions[-1].tag_redraw()

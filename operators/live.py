@@ -9,7 +9,7 @@ from ..addon.jobs.outcome import Outcome
 from ..addon.live import session
 from ..addon.live.link import Link
 from ..core.motion.model import CONTROLS
-from .job import Button, JobButton, last_words, redraw_sidebars
+from .job import Button, JobButton, last_words, redraw_sidebars, redraw_views
 
 _TICK_SECONDS = 1 / 90
 _REDRAW_SECONDS = 0.25
@@ -62,6 +62,7 @@ class LiveButton(JobButton):
     def _tick(self, context: bpy.types.Context) -> set[str]:
         if next(iter(session.links)) == self.tool:  # one timer serves all links
             session.tick()
+            redraw_views(context)
         if time.monotonic() - self._drawn > _REDRAW_SECONDS:
             self._drawn = time.monotonic()
             if session.recorder.fault:

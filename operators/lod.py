@@ -8,6 +8,7 @@ import bpy
 from ..addon.jobs import lod as jobs
 from ..addon.jobs.outcome import Outcome
 from ..addon.levels.heat_map import toggle_heat_map
+from ..addon.levels.showing import show_level
 from ..addon.scene.actions import assign, set_frame, slot_for
 from ..addon.settings.lod import living_levels
 from ..core.work import Work
@@ -67,7 +68,7 @@ class POSEWRIGHT_OT_show_level(_OnLevels, Button):
 
     def act(self, context: Any) -> None:
         armature = original_character(context)
-        jobs.show_level(armature, self.number)
+        show_level(armature, self.number)
         context.view_layer.objects.active = armature
 
 

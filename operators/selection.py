@@ -56,7 +56,11 @@ def face_rig(context: bpy.types.Context) -> Any:
         if chosen and not (chosen.pose or chosen.posewright.face.actor)
         else ()
     )
-    ready = [each for each in objects if each.posewright.face.actor]
+    ready = [
+        each
+        for each in objects
+        if each.is_property_set("posewright") and each.posewright.face.actor
+    ]
     for rig in ready:
         setup = rig.posewright.face
         if chosen in (setup.markers, setup.reference) or any(

@@ -28,7 +28,7 @@ def plot(result: Result) -> tuple[int, str, str]:
         picture.image_pixels_float.foreach_set(_pixels(counts, errors, here).ravel())
         across, up = (
             f"{counts[0]:.0f} to {counts[-1]:.0f} poses",
-            f"{errors[0] * 100:.2g} to {errors[-1] * 100:.2g} cm",
+            f"{errors[0] * 100:.1f} to {errors[-1] * 100:.2f} cm",
         )
         _cache.update(of=result.reduced, drawn=(picture.icon_id, across, up))
     return _cache["drawn"]

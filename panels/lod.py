@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..addon.jobs.lod import is_shown
 from ..addon.levels.heat_map import heat
+from ..addon.levels.showing import is_shown
 from ..addon.settings.lod import living_levels
 from ..operators.selection import highlighted, original_character
 from . import overlay

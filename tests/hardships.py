@@ -20,9 +20,8 @@ def plain(armature, folder):
 
 
 def scaled_and_turned(armature, folder):
-    armature.scale *= 0.01
-    armature.rotation_mode = "XYZ"
-    armature.rotation_euler.z += 1
+    matrix = armature.matrix_world
+    armature.matrix_world = matrix.Rotation(1, 4, "Z") @ matrix.Scale(0.01, 4) @ matrix
     return armature
 
 

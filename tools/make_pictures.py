@@ -17,7 +17,7 @@ def photograph(name: str, folder: Path) -> None:
     try:
         for _ in range(600):
             if ready.exists():
-                crop = ["-crop", "905x752+0+26", "+repage", "-colors", "255"]
+                crop = ["-crop", "905x752+0+26", "+repage", "+dither", "-colors", "96"]
                 subprocess.run(
                     ["import", "-window", "root", *crop, ROOT / "docs" / f"{name}.png"], check=True
                 )
@@ -37,7 +37,7 @@ def film(folder: Path) -> None:
     )
     subprocess.run(["blender", "--background", folder / "demo.blend", *frames], check=True)
     pictures = sorted(folder.glob("frame*.png"))
-    squeeze = ["+dither", "-colors", "24", "-layers", "Optimize"]
+    squeeze = ["+dither", "-colors", "16", "-layers", "Optimize"]
     subprocess.run(
         ["convert", "-delay", "13", *pictures, *squeeze, ROOT / "docs" / "demo.gif"], check=True
     )

@@ -48,7 +48,8 @@ def face() -> Iterator[float]:
     bpy.context.object.posewright.face.capture = "face.csv"
     BUTTONS.load_capture()
     bpy.context.scene.frame_set(60)
-    look(0.2, 1.62, 0.9)
+    look(0.25, 1.62, 0.9)
+    bpy.context.space_data.region_3d.view_rotation = (0.707, 0.707, 0, 0)
     yield 2
 
 
@@ -61,10 +62,8 @@ def hits() -> Iterator[float]:
 
 def show_only(names: list[str]) -> None:
     """Panels cannot be opened by script, but they can be registered as open."""
-    panels = [
-        getattr(bpy.types, each) for each in dir(bpy.types) if each.startswith("POSEWRIGHT_PT_")
-    ]
-    panels.sort(key=lambda each: hasattr(each, "bl_parent_id"))
+    classes = sys.modules["bl_ext.user_default.posewright.panels"].CLASSES
+    panels = [each for each in classes if issubclass(each, bpy.types.Panel)]
     for panel in reversed(panels):
         bpy.utils.unregister_class(panel)
     for panel in panels:
@@ -78,7 +77,7 @@ def show_only(names: list[str]) -> None:
 def steps() -> Iterator[float]:
     space = bpy.context.space_data
     space.show_region_ui, space.show_region_toolbar, space.show_gizmo_navigate = True, False, False
-    space.region_3d.view_rotation = (0.74, 0.64, 0.13, 0.15)
+    space.region_3d.view_rotation = (0.79, 0.58, 0.12, 0.16)
     look(0.4, 0.9, 3.6)
     bpy.data.batch_remove(list(bpy.data.objects))
     BUTTONS.add_sample(part=NAME)

@@ -9,7 +9,7 @@ import bpy
 from ...core.errors import RigError, SettingError
 from ...core.face.settings import FaceSettings
 from ...core.work import Work
-from ..jobs import face, face_examples
+from ..jobs import face, face_files
 from ..jobs.outcome import Outcome
 from ..scene.actions import fit_scene, set_scene_rate
 from ..scene.exporting import save
@@ -64,7 +64,7 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     rig = _rig(options.armature)
     setup = setup_of(rig).face
     settings = settings_from(FaceSettings, setup, **vars(options))
-    face_examples.set_up(rig, options.capture, options.examples, settings)
+    face_files.set_up(rig, options.capture, options.examples, settings)
     if options.head_bone and not (rig.pose and options.head_bone in rig.pose.bones):
         raise SettingError(f'"{rig.name}" has no bone "{options.head_bone}"')
     setup.head_bone = options.head_bone or setup.head_bone

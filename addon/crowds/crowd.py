@@ -23,7 +23,8 @@ _GROUND_STEP = 12  # frames between two looks at the ground
 
 
 def is_crowd(owner: Any) -> bool:
-    return bool(owner and owner.type == "MESH" and owner.posewright.crowd.plan and owner.modifiers)
+    has_nodes = owner and owner.modifiers and owner.modifiers[0].type == "NODES"
+    return bool(has_nodes and owner.posewright.crowd.plan)
 
 
 def set_points(mesh: Any, places: Floats, **attributes: Any) -> None:

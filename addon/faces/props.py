@@ -28,7 +28,7 @@ def show_markers(rig: Any, actor: Actor) -> None:
     setup = rig.posewright.face
     if not (setup.markers and setup.markers.users_collection):
         setup.markers = bpy.data.objects.new("Face Markers", bpy.data.meshes.new("Face Markers"))
-        setup.markers.matrix_world, setup.markers.hide_render = _beside(rig, 1), True
+        setup.markers.matrix_world, setup.markers.hide_render = _beside(rig, 1.3), True
         bpy.context.scene.collection.objects.link(setup.markers)
     setup.markers.data.clear_geometry()
     setup.markers.data.from_pydata(actor.layout.tolist(), [], [])

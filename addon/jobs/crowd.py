@@ -29,6 +29,7 @@ from ..crowds.nodes import placing_nodes
 from ..crowds.real import real_agent
 from ..crowds.stand_ins import bones_of, build_stand_in, lengths_of
 from ..crowds.viewing import add_camera
+from ..levels.showing import action_on, show_level
 from ..levels.thinning import triangles
 from ..scene.actions import spread_over
 from ..scene.clips import read_clip
@@ -38,7 +39,7 @@ from ..scene.skins import worn_by
 from ..settings.lod import living_levels
 from ..settings.stored import setup_of
 from .character import ticked_actions
-from .lod import action_on, make_levels, refit_levels, show_level
+from .lod import make_levels, refit_levels
 from .outcome import Outcome
 
 _DEFAULT_LEVELS = (0.5, 0.35, 0.25, 0.2)

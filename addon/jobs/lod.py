@@ -8,22 +8,22 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.errors import RigError, SettingError
+from ...core.errors import SettingError
 from ...core.lod.analysis import Analysis
-from ...core.lod.clustering import Clusters
 from ...core.lod.levels import Level, level_within, make_level
 from ...core.lod.settings import LodSettings
 from ...core.motion.model import Clip
 from ...core.work import Work, finish, stage
 from ..levels.building import build_armature, dress
 from ..levels.original import Original
+from ..levels.ranking import store_ranking
+from ..levels.showing import action_on, layer_of, show_level
 from ..levels.thinning import thin
 from ..levels.translators import store_translator, stored_translator
-from ..scene.actions import assign, assigned, scene_rate, slot_for
+from ..scene.actions import assign, assigned, slot_for
 from ..scene.clips import write_values
 from ..scene.importing import all_or_nothing
 from ..scene.rig import Rig
-from ..scene.skins import worn_by
 from ..settings.derived import settings_from
 from ..settings.lod import living_levels
 from ..settings.stored import action_setup, setup_of
@@ -47,33 +47,8 @@ def rank_bones(armature: Any) -> Work[Outcome]:
     """Store the bones' importance and the clusters, for the user to browse."""
     setup, actions = setup_of(armature).lod, ticked_actions(armature)
     original, analysis = yield from _study(armature, actions, settings_from(LodSettings, setup), {})
-    _store_ranking(setup, analysis, actions)
+    store_ranking(setup, analysis, actions)
     return Outcome(f"Ranked {analysis.most} weighted bones", original.notes)
-
-
-def _store_ranking(setup: Any, analysis: Analysis, actions: Sequence[Any]) -> None:
-    starts = np.cumsum([0, *map(len, analysis.clips)])
-
-    def store(moments: Any, clusters: Clusters) -> None:
-        moments.clear()
-        for frame, share in zip(clusters.frames, clusters.shares, strict=True) if actions else ():
-            moment, clip = moments.add(), np.searchsorted(starts, frame, side="right") - 1
-            moment.action, moment.share = actions[clip], share
-            step = scene_rate() / analysis.clips[clip].rate
-            moment.frame = actions[clip].frame_range[0] + (frame - starts[clip]) * step
-
-    states = {each.name: each.state for each in setup.ranking}
-    gone = {removal.bone: removal.importance for removal in analysis.removals[::-1]}
-    staying = [
-        b for b in np.flatnonzero(analysis.counted | analysis.locked).tolist() if b not in gone
-    ]
-    setup.ranking.clear()
-    for bone in (*staying, *gone):
-        entry = setup.ranking.add()
-        entry.name, entry.importance = analysis.skeleton.names[bone], gone.get(bone, -1)
-        entry.state = states.get(entry.name, "AUTO")
-        store(entry.postures, analysis.postures[bone])
-    store(setup.poses, analysis.poses)
 
 
 def stored_levels(armature: Any) -> Work[Outcome]:
@@ -130,9 +105,9 @@ def make_levels(
                 )
             )
     setup = setup_of(armature).lod
-    _store_ranking(setup, analysis, actions)
+    store_ranking(setup, analysis, actions)
     for stale in living_levels(armature):
-        _layer_of(stale.collection).hide_viewport = True
+        layer_of(stale.collection).hide_viewport = True
     setup.levels.clear()
     figures = [
         _list(armature, original, level, *each) for level, each in zip(levels, built, strict=True)
@@ -234,15 +209,6 @@ def _list(
     }
 
 
-def action_on(level: Any, source: Any) -> Any:
-    """What a level plays for an action of its original, if it has been refitted to that."""
-    if level.shares_actions:
-        return source
-    return next(
-        (pair.action for pair in level.actions if pair.source == source and pair.action), None
-    )
-
-
 def refit_levels(armature: Any, actions: Sequence[Any] | None = None) -> Work[Outcome]:
     """Give every level the actions that it lacks: by default, of the ticked ones."""
     original, levels, made = Original(armature), living_levels(armature), []
@@ -269,31 +235,3 @@ def refit_levels(armature: Any, actions: Sequence[Any] | None = None) -> Work[Ou
         pair = level.actions.add()
         pair.source, pair.action = source, action
     return Outcome(f"Refitted {len(made)} actions")
-
-
-def _layer_of(collection: Any) -> Any:
-    layers = [bpy.context.view_layer.layer_collection]
-    for layer in layers:
-        if layer.collection == collection:
-            return layer
-        layers += layer.children
-    raise RigError(f'"{collection.name}" is not in this scene')
-
-
-def is_shown(level: Any) -> bool:
-    return bool(level.armature.visible_get())
-
-
-def show_level(armature: Any, number: int) -> None:
-    """In the viewport, show one level, playing what the original plays; or with 0 the original."""
-    for at, level in enumerate(living_levels(armature), 1):
-        _layer_of(level.collection).hide_viewport = at != number
-        if (
-            at == number
-            and (playing := assigned(armature)[1])
-            and (action := action_on(level, playing))
-        ):
-            assign(level.armature, action, slot_for(armature, action) or action.slots[0])
-    for each in worn_by(armature):
-        if each.name in bpy.context.view_layer.objects and not each.hide_render:
-            each.hide_set(number > 0)

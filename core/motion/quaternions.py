@@ -4,7 +4,6 @@ import numpy as np
 
 from .arrays import TINY, Floats, across, apply, bilinear, cross, dot, unit
 
-IDENTITY = np.array([1.0, 0, 0, 0])
 _NUDGE = np.array(
     [1e-9, 2e-9, 3.5e-9]
 )  # along no axis; gives opposed directions a plane to turn in
