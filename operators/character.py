@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..addon.jobs.character import load_preset, map_bones, save_preset
+from ..addon.jobs import character as character_jobs
+from ..addon.jobs import retarget as retarget_jobs
+from ..addon.jobs import sample as sample_jobs
 from ..addon.jobs.outcome import Outcome
-from ..addon.jobs.retarget import Borrowed, add_clips
-from ..addon.jobs.sample import NEXT_STEPS, add_sample
 from ..addon.scene.actions import actions_of, assign, slot_for
 from ..addon.scene.importing import SUFFIXES
 from ..addon.settings.stored import action_setup
@@ -25,7 +25,8 @@ class POSEWRIGHT_OT_add_sample(JobButton):
     bl_label = "Add Sample"
     tool = "character"
     part: bpy.props.EnumProperty(
-        items=[(each, each, "") for each in NEXT_STEPS], options={"HIDDEN", "SKIP_SAVE"}
+        items=[(each, each, "") for each in ("puppet", "keys", "lod", "crowd", "face", "hits")],
+        options={"HIDDEN", "SKIP_SAVE"},
     )
 
     @classmethod
@@ -33,7 +34,7 @@ class POSEWRIGHT_OT_add_sample(JobButton):
         return ""
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return add_sample(self.part)
+        return sample_jobs.add_sample(self.part)
 
 
 class POSEWRIGHT_OT_map_bones(JobButton):
@@ -44,7 +45,7 @@ class POSEWRIGHT_OT_map_bones(JobButton):
     tool = "character"
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return map_bones(character(context))
+        return character_jobs.map_bones(character(context))
 
 
 class POSEWRIGHT_OT_clear_bones(Button):
@@ -79,7 +80,7 @@ class POSEWRIGHT_OT_borrow_clips(JobButton):
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
         paths = [Path(bpy.path.abspath(self.directory), file.name) for file in self.files]
-        return add_clips(character(context), Borrowed(paths))
+        return retarget_jobs.add_clips(character(context), retarget_jobs.Borrowed(paths))
 
 
 class POSEWRIGHT_OT_tick_actions(Button):
@@ -121,7 +122,9 @@ class POSEWRIGHT_OT_save_preset(FileButton):
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
     def act(self, context: Any) -> Outcome:
-        return save_preset(character(context), Path(bpy.path.ensure_ext(str(self.path), ".json")))
+        return character_jobs.save_preset(
+            character(context), Path(bpy.path.ensure_ext(str(self.path), ".json"))
+        )
 
 
 class POSEWRIGHT_OT_load_preset(FileButton):
@@ -133,7 +136,7 @@ class POSEWRIGHT_OT_load_preset(FileButton):
     filter_glob: bpy.props.StringProperty(default="*.json", options={"HIDDEN"})
 
     def act(self, context: Any) -> Outcome:
-        return load_preset(character(context), self.path)
+        return character_jobs.load_preset(character(context), self.path)
 
 
 CLASSES = (

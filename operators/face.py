@@ -11,7 +11,7 @@ from ..addon.faces.props import show_reference
 from ..addon.jobs import face as jobs
 from ..addon.jobs import face_examples as examples
 from ..addon.jobs import face_files
-from ..addon.jobs.live import start_face
+from ..addon.jobs import live as live_jobs
 from ..addon.jobs.outcome import Outcome
 from ..addon.live import session
 from ..addon.scene.actions import scene_rate
@@ -174,7 +174,7 @@ class POSEWRIGHT_OT_start_face(_OnRig, LiveButton):
         return f"Drive the face from packets of {senders}"
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return start_face(face_rig(context), everyone=self.phone)
+        return live_jobs.start_face(face_rig(context), everyone=self.phone)
 
 
 class POSEWRIGHT_OT_face_reference(_OnRig, FileButton):

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.jobs.keys import pin_result, result_on, stored_keys
+from ..addon.jobs import keys as keys_jobs
 from ..addon.jobs.outcome import Outcome
 from ..addon.scene.actions import assigned
 from ..core.work import Work
@@ -31,7 +31,7 @@ class POSEWRIGHT_OT_key_poses(JobButton):
         return ""
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return stored_keys(animated(context))
+        return keys_jobs.stored_keys(animated(context))
 
 
 class POSEWRIGHT_OT_pin_poses(Button):
@@ -43,10 +43,10 @@ class POSEWRIGHT_OT_pin_poses(Button):
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         owner = animated(context)
-        return "" if owner and result_on(owner) else "Make key poses first"
+        return "" if owner and keys_jobs.result_on(owner) else "Make key poses first"
 
     def execute(self, context: Any) -> Any:
-        self.report({"INFO"}, pin_result(animated(context)).summary)
+        self.report({"INFO"}, keys_jobs.pin_result(animated(context)).summary)
         return {"FINISHED"}
 
 

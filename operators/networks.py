@@ -6,10 +6,10 @@ import bpy
 import numpy as np
 from bpy_extras import view3d_utils
 
+from ..addon.jobs import hits as hits_jobs
 from ..addon.jobs import networks
-from ..addon.jobs.hits import read_target
+from ..addon.jobs import training as training_jobs
 from ..addon.jobs.outcome import Outcome
-from ..addon.jobs.training import train, training_base
 from ..addon.live import session
 from ..addon.settings.derived import settings_from
 from ..core.errors import FileError
@@ -44,9 +44,11 @@ class POSEWRIGHT_OT_train(JobButton):
         )
         if path.suffix.lower() != ".onnx":
             raise FileError("The network's file name must end in .onnx")
-        target = finish(read_target(armature))
+        target = finish(hits_jobs.read_target(armature))
         training["share"] = 0
-        return train(target, target.clip(training_base(armature)), settings, path)
+        return training_jobs.train(
+            target, target.clip(training_jobs.training_base(armature)), settings, path
+        )
 
     def listen(self, context: bpy.types.Context, interval: float, *, join: bool = True) -> None:
         super().listen(context, 0.1)

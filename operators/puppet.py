@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ..addon.jobs.live import start_puppet
+from ..addon.jobs import live as live_jobs
+from ..addon.jobs import puppet as puppet_jobs
 from ..addon.jobs.outcome import Outcome
-from ..addon.jobs.puppet import bake, stored_performance
 from ..addon.live import session
 from ..core.work import Work
 from .job import Button, JobButton
@@ -38,7 +38,7 @@ class POSEWRIGHT_OT_start(LiveButton):
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
         if self.source:
             character(context).posewright.puppet.source = self.source
-        return start_puppet(character(context))
+        return live_jobs.start_puppet(character(context))
 
 
 class POSEWRIGHT_OT_calibrate(Button):
@@ -81,10 +81,12 @@ class POSEWRIGHT_OT_bake(JobButton):
         if reason := _why_not_ready(context):
             return reason
         live = character(context).posewright.puppet.source not in ("TAKE", "SAMPLE")
-        return "Set Source to Take, to bake a recorded file" if live else ""
+        return "Set Source to Take, to puppet_jobs.bake a recorded file" if live else ""
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
-        return bake(character(context), stored_performance(character(context)))
+        return puppet_jobs.bake(
+            character(context), puppet_jobs.stored_performance(character(context))
+        )
 
 
 CLASSES = (

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.jobs.target import is_ticked_reaction
+from ..addon.jobs import target as target_jobs
 from ..addon.scene.actions import slot_for
 from ..addon.settings.picks import original
 from ..core.motion.bone_map import PARTS, part_label
@@ -66,7 +66,7 @@ class POSEWRIGHT_UL_actions(ItemList):
             layout.label(
                 text=item.name,
                 translate=False,
-                icon="CHECKMARK" if is_ticked_reaction(item) else "BLANK1",
+                icon="CHECKMARK" if target_jobs.is_ticked_reaction(item) else "BLANK1",
             )
             layout.prop(item.posewright.reaction, "use", text="")
             return

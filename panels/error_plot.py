@@ -5,7 +5,7 @@ from typing import Any
 import bpy.utils.previews
 import numpy as np
 
-from ..addon.jobs.keys import Result
+from ..addon.jobs import keys as keys_jobs
 from ..core.motion.arrays import Floats
 
 _WIDTH, _HEIGHT = 256, 256
@@ -15,7 +15,7 @@ _PAPER, _GRID, _CURVE, _MARK = np.array(
 _cache: dict[str, Any] = {}
 
 
-def plot(result: Result) -> tuple[int, str, str]:
+def plot(result: "keys_jobs.Result") -> tuple[int, str, str]:
     """The picture's icon, and captions for its two axes. Both are logarithmic."""
     if _cache.get("of") is not result.reduced:
         if "previews" not in _cache:

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..addon.jobs.hits import kept_target
+from ..addon.jobs import hits as hits_jobs
 from ..addon.scene.clips import shown_pose
 from ..core.errors import PosewrightError
 from ..core.hits.reactions import push_of
@@ -32,7 +32,7 @@ def _aimed() -> tuple[Any, Floats, float] | None:
         or abs(bpy.context.scene.frame_current - hit.frame) > 20
     ):
         return None
-    frame, size, target = np.eye(4), max(armature.dimensions) / 3, kept_target(armature)
+    frame, size, target = np.eye(4), max(armature.dimensions) / 3, hits_jobs.kept_target(armature)
     if target:
         frame[:3, :3] = transforms.orientations(
             np.array(armature.matrix_world) @ target.body.to_body.T
@@ -51,7 +51,7 @@ def _paint_arrow() -> None:
 
 def _paint_shapes() -> None:
     armature = character(bpy.context)
-    target = armature and armature.posewright.hits.show_shapes and kept_target(armature)
+    target = armature and armature.posewright.hits.show_shapes and hits_jobs.kept_target(armature)
     if not target or len(armature.posewright.hits.shapes) != len(target.anatomy.bones):
         return
     with suppress(PosewrightError):

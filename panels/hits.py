@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..addon.jobs.target import is_ticked_reaction
+from ..addon.jobs import target as target_jobs
 from ..addon.live import session
 from ..core.motion.bone_map import part_label
 from ..operators.networks import training
@@ -59,9 +59,9 @@ class POSEWRIGHT_PT_reactions(HitsPart):
         layout.template_list(
             "POSEWRIGHT_UL_actions", "reactions", bpy.data, "actions", setup, "active_action"
         )
-        if (action := highlighted(bpy.data.actions, setup.active_action)) and is_ticked_reaction(
-            action
-        ):
+        if (
+            action := highlighted(bpy.data.actions, setup.active_action)
+        ) and target_jobs.is_ticked_reaction(action):
             reaction = action.posewright.reaction
             self.draw_props(reaction, "corrected")
             column = layout.column()

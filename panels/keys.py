@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..addon.jobs.keys import result_on
+from ..addon.jobs import keys as keys_jobs
 from ..addon.scene.actions import assigned
 from ..addon.settings.picks import original
 from ..operators.selection import animated
@@ -27,7 +27,7 @@ class POSEWRIGHT_PT_keys(ToolPanel):
         layout.prop(setup, setup.by, text="Centimetres" if setup.by == "tolerance" else None)
         layout.prop(setup, "method")
         self.draw_main_button("posewright.key_poses", "KEYTYPE_EXTREME_VEC")
-        if result := result_on(owner):
+        if result := keys_jobs.result_on(owner):
             misses = result.reduced.misses
             column = layout.box().column(align=True)
             column.label(text=f"{len(result.reduced.keys)} poses of {len(misses.worst)} frames")
@@ -45,10 +45,10 @@ class POSEWRIGHT_PT_keys_plot(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(animated(context) and result_on(animated(context)))
+        return bool(animated(context) and keys_jobs.result_on(animated(context)))
 
     def draw(self, context: Any) -> None:
-        icon, across, up = plot(result_on(animated(context)))
+        icon, across, up = plot(keys_jobs.result_on(animated(context)))
         layout = self.split_layout()
         layout.template_icon(icon, scale=7)
         draw_text(

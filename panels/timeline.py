@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..addon.jobs.keys import result_on
+from ..addon.jobs import keys as keys_jobs
 from ..addon.settings.picks import picks_of
 from ..core.motion.arrays import Floats
 from ..operators.selection import animated, playing_action
@@ -18,7 +18,7 @@ _handles: list[Any] = []
 
 def _paint_poses() -> None:
     if action := playing_action(bpy.context):
-        if result := result_on(animated(bpy.context)):
+        if result := keys_jobs.result_on(animated(bpy.context)):
             draw_marks(result.reduced.spline.times, _POSE, 9)
             draw_marks([result.worst_frame], _WORST, 22)
         picks = picks_of(action)

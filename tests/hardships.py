@@ -97,7 +97,10 @@ def puppet(armature, folder):
     joints, body = _joints(
         armature, api.puppet(armature, folder / "take.csv", solver="nearest")["action"]
     )
-    left, right = (joints[0, body.bone_map[f"{side}_forearm"]] for side in ("left", "right"))
+    left, right = (
+        joints[0, body.bone_map.get(f"{side}_hand", body.bone_map[f"{side}_forearm"])]
+        for side in ("left", "right")
+    )
     assert abs(left - right)[2] < 0.1 * np.linalg.norm(left - right)  # the take's T-pose
 
 

@@ -13,7 +13,7 @@ from ...core.motion.contacts import floor_velocity
 from ...core.work import Work
 from ..scene.actions import scene_rate
 from ..scene.rig import gather
-from .stand_ins import bones_of
+from .pool import bones_of
 
 _PROBES, _MOMENTS = 300, 4
 _NEARLY_ALL = 99  # per cent

@@ -8,7 +8,15 @@ import numpy as np
 from ...core.lod.control import Plan
 from ...core.motion.arrays import Floats
 from ..scene.curves import CONSTANT, set_linear_keys
-from .stand_ins import bones_of, set_bones
+
+
+def set_bones(stand_in: Any, bones: Any) -> None:
+    """A modifier alone would not get an armature saved that is in no scene."""
+    stand_in.modifiers[0].object = stand_in["bones"] = bones
+
+
+def bones_of(stand_in: Any) -> Any:
+    return stand_in.modifiers[0].object
 
 
 def fill_pool(slots: Any, stand_ins: list[list[Any]], plan: Plan, frames: Floats) -> None:

@@ -20,6 +20,7 @@ from ..scene.clips import read_clip, write_values
 from ..scene.rig import Rig
 from ..scene.skins import own_copy, read_skin, skinning
 from ..settings.stored import action_setup
+from .pool import set_bones
 
 
 def lengths_of(actions: Sequence[Any]) -> list[int]:
@@ -96,12 +97,3 @@ def _joined_meshes(rig: Rig, home: Matrix) -> Any:
             bpy.ops.object.join()
         bpy.data.batch_remove(spent)
     return parts[0]
-
-
-def set_bones(stand_in: Any, bones: Any) -> None:
-    """A modifier alone would not get an armature saved that is in no scene."""
-    stand_in.modifiers[0].object = stand_in["bones"] = bones
-
-
-def bones_of(stand_in: Any) -> Any:
-    return stand_in.modifiers[0].object

@@ -26,8 +26,9 @@ from ..crowds.crowd import (
 )
 from ..crowds.gauging import gauge_errors, gauge_motion
 from ..crowds.nodes import placing_nodes
+from ..crowds.pool import bones_of
 from ..crowds.real import real_agent
-from ..crowds.stand_ins import bones_of, build_stand_in, lengths_of
+from ..crowds.stand_ins import build_stand_in, lengths_of
 from ..crowds.viewing import add_camera
 from ..levels.showing import action_on, show_level
 from ..levels.thinning import triangles

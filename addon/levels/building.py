@@ -16,9 +16,8 @@ from ...core.motion.kinematics import to_world
 from ...core.motion.model import Skeleton
 from ..scene.rig import Rig, gather
 from ..scene.skins import Worn, copy_worn, own_copy, skinning, write_weights
+from .heat_map import ERROR_ATTRIBUTE
 from .original import Original
-
-ERROR_ATTRIBUTE = "posewright_error"  # on a level's vertices, RMS in metres
 
 
 @contextmanager

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...core.motion.arrays import Floats
 from ..scene.rig import gather
-from .building import ERROR_ATTRIBUTE
 
+ERROR_ATTRIBUTE = "posewright_error"  # on a level's vertices, RMS in metres
 _COLOURS = "Error"
 _RAMP = np.array([(0.05, 0.2, 0.9, 1), (0.1, 0.8, 0.5, 1), (1, 0.85, 0.1, 1), (1, 0.1, 0.05, 1)])
 

@@ -32,7 +32,7 @@ def read_clip(rig: Rig, action: bpy.types.Action, frames: Floats | None = None) 
     """
     armature, slot = rig.armature, slot_for(rig.armature, action)
     frames = frames_of(action) if frames is None else frames
-    rate = scene_rate() / (frames[1] - frames[0] if len(frames) > 1 else 1)
+    rate = scene_rate() / (float(np.ptp(frames[:2])) or 1)
     if is_constrained(armature):
         world = np.empty((len(frames), len(rig.skeleton), 4, 4))
         with stand_in(armature, action, slot) as at:
