@@ -74,7 +74,11 @@ def overridden(armature, folder):
     taken.collections[0].override_hierarchy_create(
         bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
     )
-    return bpy.context.scene.objects[name]
+    return next(
+        each
+        for each in bpy.context.scene.objects
+        if each.override_library and each.override_library.reference.name == name
+    )
 
 
 HARDSHIPS = (plain, scaled_and_turned, euler_bones, nla_on, ntsc, odd_names, overridden)

@@ -16,6 +16,12 @@ _WEIGHTS = {
 }
 
 
+def _yawed(yaws: Tensor) -> Tensor:
+    cos, sin, zero = yaws.cos(), yaws.sin(), torch.zeros_like(yaws)
+    rows = [cos, -sin, zero, sin, cos, zero, zero, zero, zero + 1]
+    return torch.stack(rows, dim=-1).reshape(*yaws.shape, 3, 3)
+
+
 class Losses(nn.Module):
     def __init__(
         self, parents: list[int], offsets: Tensor, feet: list[int], spread: Tensor
@@ -25,13 +31,16 @@ class Losses(nn.Module):
         self.offsets, self.spread = nn.Buffer(offsets), nn.Buffer(spread)
 
     def joints(self, poses: Tensor) -> Tensor:
-        """In leg lengths, from where the root is before the first frame. Its turn is left out."""
+        """In leg lengths, from where and how the root stands before the first frame."""
         columns = poses[..., JOINTS].reshape(*poses.shape[:2], -1, 2, 3)
         x = normalize(columns[..., 0, :], dim=-1)
         z = normalize(torch.linalg.cross(x, columns[..., 1, :]), dim=-1)
         local = torch.stack([x, torch.linalg.cross(z, x), z], dim=-1).unbind(2)
-        turns = {0: local[0]}
-        places = {0: torch.cat([poses[..., :2].cumsum(dim=1), poses[..., 3:4]], dim=-1)}
+        turned = torch.atan2(poses[..., 5], poses[..., 4])
+        yaws = turned.cumsum(dim=1)
+        steps = _yawed(yaws - turned)[..., :2, :2] @ poses[..., :2, None]
+        turns = {0: _yawed(yaws) @ local[0]}
+        places = {0: torch.cat([steps[..., 0].cumsum(dim=1), poses[..., 3:4]], dim=-1)}
         while len(turns) < len(local):
             for bone, parent in enumerate(self._parents):
                 if bone not in turns and parent in turns:

@@ -14,6 +14,7 @@ _PAST, _DROPOUT = 10, 0.05
 
 class Model(nn.Module):
     state_size: int
+    last: nn.Linear
 
 
 class _Layers(nn.Module):
@@ -156,6 +157,7 @@ class Stepper(nn.Module):
         super().__init__()
         kind, usual = _MODELS[name]
         self.model = kind(len(middles[0]), len(middles[1]), width or usual)
+        self.model.last.weight.data *= 0.02  # so the first roll-outs stay near true poses
         self.middle, self.control_middle = nn.Buffer(middles[0]), nn.Buffer(middles[1])
         self.spread, self.control_spread = nn.Buffer(spreads[0]), nn.Buffer(spreads[1])
 

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .encoding import ROOT
 from .losses import Critic, Losses
 from .models import Stepper
 from .player import FORMAT_VERSION, METADATA
@@ -19,12 +20,14 @@ _STREAMS, _HORIZONS = 48, (3, 16)
 _RESTART = 0.08  # the chance that a stream goes back to a true pose, after each roll-out
 _ADVERSARIAL = 0.05
 _CHECKPOINT_SECONDS = 20.0
-_LEAST_SPREAD = 0.02
+_LEAST_SPREAD, _LEAST_ROOT_SPREAD = 0.02, 1e-4
 
 
-def _spread(table: Tensor) -> Tensor:
-    spread = table.flatten(0, 1)[:200_000].std(dim=0)
-    return torch.where(spread > 1e-6, spread, 1).clamp(min=_LEAST_SPREAD / 10)
+def _spread(poses: Tensor) -> Tensor:
+    """The root's numbers add up over time, so one that never varies must not be free to."""
+    spread = poses.flatten(0, 1)[:200_000].std(dim=0).clamp(min=_LEAST_ROOT_SPREAD)
+    spread[ROOT.stop :].clamp_(min=_LEAST_SPREAD)
+    return spread
 
 
 class Trainer:
@@ -48,7 +51,6 @@ class Trainer:
             _spread(self._poses),
             self._controls.flatten(0, 1)[:200_000].abs().amax(dim=0).clamp(min=1) / 3,
         ]
-        spreads[0][6:] = spreads[0][6:].clamp(min=_LEAST_SPREAD)
         self.stepper = Stepper(job["model"], middles, spreads, job.get("width", 0)).to(self._device)
         self._losses = Losses(
             job["parents"], torch.tensor(job["offsets"]), job["feet"], spreads[0]

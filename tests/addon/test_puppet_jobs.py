@@ -86,7 +86,7 @@ def test_picks_ticks_and_the_bone_map_are_stored_and_used(files, command, tmp_pa
     [
         (["--trackers", "tail"], '"tail" is no tracker'),
         (["--smoothing", "-1"], "Smoothing must be from 0 to 1"),
-        (["--take", "missing.csv"], "Cannot read missing.csv"),
+        (["--take", "missing.csv"], "There is no file missing.csv"),
         (["--armature", "Other"], "There is: Sample"),
         (["--output", "out.obj"], "the output must be one of"),
     ],
