@@ -53,7 +53,8 @@ class Original:
         whole, posed = self.rig.skeleton, self.rig.armature.pose.bones
         wanted = {each.socket for each in self.worn} - {-1}
         wanted |= {bone for bone, each in enumerate(posed) if each.bone.use_deform}
-        wanted |= {whole.lineage(bone)[0] for bone in wanted}
+        tops = {whole.lineage(bone)[0] for bone in wanted}
+        wanted |= {top for top in tops if not posed[top].constraints}  # a root, and no mechanism
         bones = sorted(wanted)
         # Rigify hangs deforming bones on the ORG- twins of their real parents.
         twins = {whole.names[b].replace("DEF-", "ORG-", 1): at for at, b in enumerate(bones)}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import SettingError
-from ..motion import picking
+from ..motion import picking, quaternions
 from ..motion.arrays import Bools, Ints, length
 from ..motion.model import Clip, Skeleton, Skin
 from .clustering import joint_postures, typical_pose, whole_poses
@@ -15,6 +15,7 @@ from .importance import Pruning
 from .settings import LodSettings
 
 _STUDIED_FRAMES, _STUDIED_VERTICES = 200, 2000
+_IMAGINED_SECONDS, _IMAGINED_BEND = 1.5, 0.25  # what made-up poses count for, and their radians
 _SOLE, _SOLE_MASS = 0.015, 8.0  # flesh this near the floor, by the body's size, counts so much more
 
 
@@ -57,6 +58,7 @@ class Analysis:
         self.typical = typical_pose(self.motion, self.postures)
         spaced = picking.evenly(len(self.motion), len(self.motion) / _STUDIED_FRAMES)
         self.moves = moves_of(skeleton, self.motion[np.union1d(spaced, self.poses.frames[:40])])
+        self.studied = np.concatenate([self.moves, moves_of(skeleton, self._imagined())])
         self._weigh_soles()
         self.sample = self._sample()
         self.solver = settings.solver if self.has_skin else "joints"
@@ -65,6 +67,16 @@ class Analysis:
         self.removals = list(Pruning(skeleton, self.moves[::2], self.flesh, *choices, self.solver))
         self.most = int(self.counted.sum())
         self.fewest = self.most - len(self.removals)
+
+    def _imagined(self) -> Clip:
+        """Poses that the clips lack, so that a skin fitted to a few clips serves later ones too."""
+        random = np.random.default_rng(0)
+        seconds = sum(len(clip) / clip.rate for clip in self.clips)
+        count = 1 + round(len(self.moves) * _IMAGINED_SECONDS / (seconds + _IMAGINED_SECONDS))
+        poses = self.motion[random.integers(len(self.motion), size=count)]
+        bends = quaternions.from_vector(random.normal(0, _IMAGINED_BEND, poses.translations.shape))
+        poses.rotations[:] = quaternions.multiply(poses.rotations, bends)
+        return poses
 
     def _weigh_soles(self) -> None:
         """So that planted feet stay planted, on any creature."""

@@ -139,7 +139,7 @@ class _Draft:
 
 def make_level(analysis: Analysis, count: int) -> Work[Level]:
     """Bones and skin are fitted in turn on a sample, and then once more on everything."""
-    draft, solver, theirs = _Draft(analysis, count), analysis.solver, analysis.moves
+    draft, solver, theirs = _Draft(analysis, count), analysis.solver, analysis.studied
     moves = theirs[:, draft.kept] @ draft.thaws
     fit = draft.fit_of(analysis.flesh)
     if solver == "mesh":
@@ -161,7 +161,9 @@ def make_level(analysis: Analysis, count: int) -> Work[Level]:
         translator = draft.translator(draft.refit_of(fit), solver)
     work = translator.clip(analysis.skeleton, draft.skeleton, analysis.motion)
     motion, history = yield from stage(work, 0.5, 0.95)
-    fit.improve(history, weights=analysis.has_skin)
+    imagined = slice(len(analysis.moves), None)
+    prior = History.of(moves[imagined], theirs[imagined]) * (history.frames / len(analysis.moves))
+    fit.improve(history + prior, weights=analysis.has_skin)
 
     flesh, ends = fit.flesh, np.cumsum([len(clip) for clip in analysis.clips])
     errors = vertex_errors(analysis.flesh, flesh, history)

@@ -21,7 +21,7 @@ class History:
     own: Floats
     mixed: Floats
     source: Floats
-    frames: int
+    frames: float
 
     @classmethod
     def of(cls, level_moves: Floats, source_moves: Floats) -> "History":
@@ -32,6 +32,9 @@ class History:
         return History(
             *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
         )
+
+    def __mul__(self, weight: float) -> "History":
+        return History(*(each * weight for each in vars(self).values()))
 
 
 class SkinFit:

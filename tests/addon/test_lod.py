@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from evaluated import level_error, level_motions, vertices
 from posewright.addon.jobs import lod
+from posewright.addon.levels.original import Original
 from posewright.addon.scene.actions import actions_of, assign, set_frame
 from posewright.addon.scene.clips import read_clip
 from posewright.addon.scene.importing import main_armature, open_file
@@ -128,9 +129,10 @@ def test_the_buttons(sample):
 
 def test_rigify_becomes_a_plain_skeleton(rigify_file):
     bpy.ops.wm.open_mainfile(filepath=str(rigify_file))
+    names = Original(bpy.data.objects["rig"]).skeleton.names
+    assert all(name == "root" or name.startswith("DEF-") for name in names)
     (level,) = levels(bpy.data.objects["rig"], 16)
     posed = bpy.data.objects[level["object"]].pose.bones
-    assert all(bone.name == "root" or bone.name.startswith("DEF-") for bone in posed)
     assert not any(bone.constraints for bone in posed)
     assert max(len(bone.parent_recursive) for bone in posed) >= 4
 

@@ -8,7 +8,7 @@ from posewright.addon.jobs.target import Target
 from posewright.addon.jobs.training import train
 from posewright.addon.live import session
 from posewright.core.errors import FileError, SettingError
-from posewright.core.hits.settings import HitSettings
+from posewright.core.hits.settings import Hit, HitSettings
 from posewright.core.networks.encoding import Codec
 from posewright.core.networks.lessons import generate
 from posewright.core.networks.player import Player
@@ -81,6 +81,8 @@ def test_a_tiny_model_learns_and_onnx_agrees_with_pytorch(target, tmp_path, mode
     for _ in range(4):
         pose, state = trainer.stepper(pose, torch.tensor(codec.calm(1)), state)
         assert np.allclose(player.step(), pose.detach(), atol=1e-4)
+    turns = player.play([Hit(0.1, 2, 0, 900)], 60)[:, 5]  # its teacher never turns
+    assert np.abs(turns).sum() < 0.02
     assert b"site-packages" not in (tmp_path / "tiny.onnx").read_bytes()
 
 

@@ -43,9 +43,9 @@ def cases(folder):
         "hit, 1": ["hit", KNIGHT, "--action", "Idle", "--hit", blows[1]],
         "hit, 100": [
             "hit",
-            DATA / "mocap/100style/angry_reference.bvh",
+            DATA / "mocap/100style/angry.bvh",
             "--action",
-            "angry_reference",
+            "angry",
             "--hit",
             *blows,
         ],
