@@ -15,6 +15,7 @@ from ..addon.jobs import live as live_jobs
 from ..addon.jobs.outcome import Outcome
 from ..addon.live import session
 from ..addon.scene.actions import scene_rate
+from ..addon.settings.lists import drop
 from ..core.formats.table import plain_name
 from ..core.work import Work
 from .job import Button, FileButton, JobButton
@@ -124,19 +125,19 @@ class POSEWRIGHT_OT_edit_face(_OnLoaded, Button):
                     sorted(set(json.loads(example.skipped or "[]")) ^ {region.name})
                 )
             case "DELETE":
-                setup.examples.remove(setup.active_example)
+                drop(setup.examples, setup.active_example)
             case "PROPOSE":
                 jobs.propose_regions(rig)
             case "NEW":
                 setup.regions.add().name = f"Region {len(setup.regions)}"
             case "DROP":
-                setup.regions.remove(setup.active_region)
+                drop(setup.regions, setup.active_region)
             case "ASSIGN" | "UNASSIGN" if region:
                 examples.assign_selected(
                     rig, region, _selected_markers(context, setup), inside=self.edit == "ASSIGN"
                 )
             case "DISMISS":
-                setup.controls.remove(setup.active_control)
+                drop(setup.controls, setup.active_control)
         return examples.preview(rig)
 
 

@@ -7,6 +7,7 @@ import bpy
 from ..addon.jobs import hits as jobs
 from ..addon.jobs.outcome import Outcome
 from ..addon.settings.derived import settings_from
+from ..addon.settings.lists import drop, empty
 from ..core.hits.settings import HitSettings
 from ..core.work import Work
 from .job import Button, JobButton
@@ -44,7 +45,7 @@ class POSEWRIGHT_OT_remove_hit(OnBase, Button):
 
     def act(self, context: Any) -> None:
         setup = character(context).posewright.hits
-        setup.hits.remove(setup.active_hit)
+        drop(setup.hits, setup.active_hit)
         setup.active_hit = max(setup.active_hit - 1, 0)
         jobs.follow_edit(character(context))
 
@@ -68,7 +69,7 @@ class POSEWRIGHT_OT_mask_bones(OnBase, Button):
 
     def act(self, context: Any) -> None:
         mask = character(context).posewright.hits.mask
-        mask.clear()
+        empty(mask)
         for bone in context.selected_pose_bones or ():
             mask.add().name = bone.name
         jobs.follow_edit(character(context))

@@ -1,11 +1,20 @@
 """What users' files do to a character, and every tool run on it."""
 
+import csv
+
 import bpy
 import numpy as np
 from evaluated import level_error
 from posewright.addon import api
+from posewright.addon.sample.face import RATE, performance, write_capture
 from posewright.addon.sample.motions import sample_take
-from posewright.addon.scene.actions import actions_of, set_scene_rate, slot_for
+from posewright.addon.scene.actions import (
+    actions_of,
+    curves_of,
+    scene_rate,
+    set_scene_rate,
+    slot_for,
+)
 from posewright.addon.scene.bodies import find_body, read_clips
 from posewright.addon.scene.clips import read_clip, replace_pose_curves
 from posewright.addon.scene.importing import clear_scene
@@ -140,4 +149,24 @@ def crowd(armature, folder):
     )
 
 
-TOOLS = (puppet, keys, hit, lod, crowd)
+def face(armature, folder):
+    """Any bone can be a control. This one gets the jaw's opening."""
+    write_capture(folder / "face.csv")
+    opening, rows = performance()[:, 3], range(0, 300, 23)
+    path = armature.pose.bones[-1].path_from_id("scale")
+    with (folder / "examples.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("frame", f"{path}[1]"), *((r, 1 + opening[r]) for r in rows)])
+    action = bpy.data.actions[
+        api.face(armature, folder / "face.csv", folder / "examples.csv")["action"]
+    ]
+    curve = next(
+        each
+        for slot in action.slots
+        for each in curves_of(action, slot)
+        if (each.data_path, each.array_index) == (path, 1)
+    )
+    frames = action.frame_range[0] + np.arange(len(opening)) / RATE * scene_rate()
+    assert np.abs([curve.evaluate(frame) for frame in frames] - opening - 1).mean() < 0.06
+
+
+TOOLS = (puppet, keys, hit, lod, crowd, face)

@@ -30,7 +30,7 @@ class Task:
     stamp: list[Any]  # changes when the task or any file that it names does
 
 
-def read_jobs(path: Path) -> list[dict[str, Any]]:
+def read_jobs(path: Path, commands: set[str]) -> list[dict[str, Any]]:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise FileError(f"{path.name} is larger than 1 MB")
@@ -50,8 +50,10 @@ def read_jobs(path: Path) -> list[dict[str, Any]]:
                     else f"is none of {', '.join(_KINDS)}"
                 )
                 raise FileError(f'{path.name}, job {number}: "{key}" {fault}')
-        if job["command"] in ("batch", "demo"):
-            raise FileError(f"{path.name}, job {number}: {job['command']} takes no input file")
+        job["command"] = job["command"].strip().lower()
+        if job["command"] not in commands:
+            known = ", ".join(sorted(commands))
+            raise FileError(f'{path.name}, job {number}: "{job["command"]}" is none of {known}')
     return jobs
 
 

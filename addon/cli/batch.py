@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
         raise SettingError(f"--workers must be from 1 to {_MOST_WORKERS}")
     home, taken, failed = options.jobs.resolve().parent, dict[str, str](), dict[str, str]()
     done = skipped = 0
-    for job in read_jobs(options.jobs):
+    for job in read_jobs(options.jobs, set(options.commands) - {"batch", "demo"}):
         ledger = Ledger((home / job["output"]).resolve())
         tasks = tasks_of(job, home, ledger)
         _claim(tasks, home, taken)

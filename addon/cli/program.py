@@ -41,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--report", type=Path, metavar="FILE.json", help="write the job's figures"
         )
-        command.set_defaults(command=module)
+        command.set_defaults(command=module, commands=tuple(_COMMANDS))
     return parser
 
 

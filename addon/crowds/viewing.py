@@ -1,5 +1,7 @@
 """What a crowd is seen through: the scene's camera along its path, or a viewport."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -10,7 +12,6 @@ from ...core.errors import SettingError
 from ...core.lod.control import View
 from ...core.motion.arrays import Floats
 from ...core.work import Work
-from ..scene.actions import set_frame
 
 
 def _picture() -> tuple[int, int]:
@@ -19,9 +20,8 @@ def _picture() -> tuple[int, int]:
     return round(render.resolution_x * scale), round(render.resolution_y * scale)
 
 
-def camera_matrix() -> Floats:
-    graph = bpy.context.evaluated_depsgraph_get()
-    camera: Any = bpy.context.scene.camera.evaluated_get(graph)
+def camera_matrix(graph: Any) -> Floats:
+    camera = graph.scene.camera.evaluated_get(graph)
     lens = camera.calc_matrix_camera(graph, x=_picture()[0], y=_picture()[1])
     return np.array(lens @ camera.matrix_world.normalized().inverted())
 
@@ -37,24 +37,37 @@ def viewport() -> tuple[Floats, tuple[int, int]] | None:
     )
 
 
+@contextmanager
+def _bare_scene(objects: set[Any]) -> Iterator[Any]:
+    """A copy of the scene that evaluates only these objects, and what they depend on."""
+    scene: Any = bpy.context.scene.copy()
+    try:
+        for members in (scene.collection.objects, scene.collection.children):
+            for each in list(members):
+                members.unlink(each)
+        for each in objects:
+            scene.collection.objects.link(each)
+        scene.view_layers[0].update()
+        yield scene
+    finally:
+        bpy.data.scenes.remove(scene)
+
+
 def read_view(crowd: Any, frames: Floats) -> Work[View]:
-    """The crowd rests meanwhile, so that stepping through the frames is quick."""
     setup, scene = crowd.posewright.crowd, bpy.context.scene
     seen = viewport() if setup.follow_viewport else None
     if seen is None and scene.camera is None:
         raise SettingError("The scene has no camera. Add one, or turn on Follow Viewport")
-    now, matrices, looks = scene.frame_current_final, [], []
-    crowd.modifiers[0].show_viewport = False
-    try:
+    watched = {scene.camera, setup.focus, *(marker.camera for marker in scene.timeline_markers)}
+    matrices, looks = [], []
+    with _bare_scene(watched - {None}) as bare:
+        graph = bare.view_layers[0].depsgraph
         for frame in frames:
-            if setup.focus or not seen:
-                set_frame(frame)
-            matrices.append(seen[0] if seen else camera_matrix())
-            looks += [tuple(setup.focus.matrix_world.translation)] if setup.focus else []
+            bare.frame_set(int(frame // 1), subframe=frame % 1)
+            matrices.append(seen[0] if seen else camera_matrix(graph))
+            if setup.focus:
+                looks.append(tuple(setup.focus.evaluated_get(graph).matrix_world.translation))
             yield len(matrices) / len(frames)
-    finally:
-        set_frame(now)
-        crowd.modifiers[0].show_viewport = True
     return View(
         np.array(matrices), seen[1] if seen else _picture(), np.array(looks) if looks else None
     )

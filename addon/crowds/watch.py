@@ -52,7 +52,7 @@ def _is_stale(crowd: Any) -> bool:
         or not scene.frame_start <= scene.frame_current_final <= scene.frame_end
     ):
         return False
-    now = seen[0] if seen else camera_matrix()
+    now = seen[0] if seen else camera_matrix(bpy.context.evaluated_depsgraph_get())
     before, _last_view[crowd.session_uid] = _last_view.get(crowd.session_uid), now
     planned = np.reshape(setup.plan["view"][16 * row : 16 * row + 16], (4, 4))
     moved = not np.allclose(now, planned, rtol=0.01, atol=0.01)

@@ -19,7 +19,9 @@ def write_result(
 ) -> Any:
     """A new action with a slot for each holder. A preview is written over the last preview."""
     old = setup.action
-    action: Any = old if old and setup.is_preview else bpy.data.actions.new(name)
+    action: Any = (
+        old if old and old.is_editable and setup.is_preview else bpy.data.actions.new(name)
+    )
     action.name, action.use_fake_user, action_setup(action).ticked = name, not preview, False
     slots, bags = {}, {}
     for holder in dict.fromkeys(control.holder for control, _ in posed):

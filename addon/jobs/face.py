@@ -20,6 +20,7 @@ from ..faces.result import play, write_result
 from ..faces.starts import start_for
 from ..scene.actions import scene_rate
 from ..settings.derived import settings_from
+from ..settings.lists import check_own, empty
 from ..settings.stored import setup_of
 from .keys import make_keys
 from .outcome import Outcome
@@ -35,10 +36,11 @@ def capture_name(setup: Any, path: Path | None = None) -> str:
 def adopt_actor(rig: Any, actor: Actor, name: str) -> None:
     """Begin a set-up: propose regions, and enrol the controls whose names or rig give a start."""
     setup = setup_of(rig).face
+    check_own(setup.regions)
     setup.actor, setup.widened_by = captures.actor_text(actor), json.dumps([name])
     setup.edition += 1
     propose_regions(rig)
-    setup.controls.clear()
+    empty(setup.controls)
     if actor.width == 1:
         for control, moves in start_for(
             rig, candidates(rig, setup.objects, setup.action), actor.names
@@ -49,7 +51,7 @@ def adopt_actor(rig: Any, actor: Actor, name: str) -> None:
 def propose_regions(rig: Any) -> None:
     setup = setup_of(rig).face
     actor = captures.actor_of(setup.actor)
-    setup.regions.clear()
+    empty(setup.regions)
     for name, members in propose(actor).items():
         region = setup.regions.add()
         region.name, region.markers = name, json.dumps([actor.names[each] for each in members])

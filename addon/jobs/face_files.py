@@ -1,17 +1,20 @@
 """A face's examples in files: presets, and CSVs of posed rows."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...core.errors import FileError
+from ...core.errors import FileError, PosewrightError
 from ...core.face.settings import FaceSettings
 from ...core.formats.table import plain_name, read_table
 from ..faces import captures
 from ..faces.controls import Control, candidates
-from ..settings.presets import as_data, fill_all, read_preset, write_preset
+from ..settings.lists import check_own
+from ..settings.presets import as_data, fill, fill_all, read_preset, write_preset
 from ..settings.stored import setup_of
 from .face import capture_name, open_capture
 from .face_examples import remember
@@ -28,18 +31,24 @@ def save_preset(rig: Any, path: Path) -> Outcome:
     return Outcome(f"Saved {path.name}")
 
 
-def load_preset(rig: Any, path: Path) -> Outcome:
-    setup, data = setup_of(rig).face, read_preset(path, "face", "face")["face"]
-    owners = [entry.owner for entry in setup.controls]
+@contextmanager
+def _replacing(setup: Any) -> Iterator[None]:
+    """If the new set-up cannot be read, the old one is back."""
+    check_own(setup.regions)
+    before, owners = as_data(setup), [entry.owner for entry in setup.controls]
     try:
-        fill_all(
-            path,
-            [(setup, {name: value for name, value in data.items() if name not in _OF_THIS_FILE})],
-        )
-    except FileError:
+        yield
+    except PosewrightError:
+        fill(setup, before | {"edition": setup.edition + 1})
         for entry, owner in zip(setup.controls, owners, strict=True):
             entry.owner = owner
         raise
+
+
+def load_preset(rig: Any, path: Path) -> Outcome:
+    setup, data = setup_of(rig).face, read_preset(path, "face", "face")["face"]
+    with _replacing(setup):
+        fill_all(path, [(setup, {name: data[name] for name in data if name not in _OF_THIS_FILE})])
     setup.edition += 1
     posable = candidates(rig, setup.objects, None)
     for entry in setup.controls:
@@ -63,7 +72,8 @@ def set_up(rig: Any, capture: Path, examples: Path | None, settings: FaceSetting
     setup.source, setup.capture = "FILE", str(capture.resolve())
     setup.neutral, setup.capture_rate = settings.neutral, settings.capture_rate
     if examples and not is_preset:
-        _read_examples(rig, examples, capture.resolve())
+        with _replacing(setup):
+            _read_examples(rig, examples, capture.resolve())
 
 
 def _read_examples(rig: Any, path: Path, capture: Path) -> None:

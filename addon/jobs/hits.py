@@ -18,6 +18,7 @@ from ...core.work import Work, finish, stage
 from ..scene.actions import assign, assigned, fingerprint, scene_rate
 from ..scene.importing import all_or_nothing
 from ..settings.derived import settings_from
+from ..settings.lists import empty
 from ..settings.stored import action_setup, setup_of
 from .outcome import Outcome
 from .target import Target
@@ -116,7 +117,7 @@ def update_hits(armature: Any, *, afresh: bool = True) -> Work[Outcome]:
 
 def keep_result(setup: Any, outcome: Outcome) -> None:
     old, setup.result = setup.result, bpy.data.actions[outcome.figures["action"]]
-    if old and old != setup.base and setup.written == str(fingerprint(old)):
+    if old and old.is_editable and old != setup.base and setup.written == str(fingerprint(old)):
         name = old.name
         old.user_remap(setup.result)
         bpy.data.actions.remove(old)
@@ -155,7 +156,7 @@ def add_hit(armature: Any, bone: str | None) -> Work[Outcome]:
 def fill_shapes(armature: Any) -> Work[Outcome]:
     """Store the shapes that the mesh gives, for the user to edit."""
     shapes, stored = (yield from read_target(armature)).own_shapes, setup_of(armature).hits.shapes
-    stored.clear()
+    empty(stored)
     _kept["filling"] = True
     for part, radius, mass in zip(PARTS, shapes.radii, shapes.masses, strict=True):
         shape = stored.add()

@@ -17,7 +17,7 @@ from ...core.work import Work, finish, stage
 from ..levels.building import build_armature, dress
 from ..levels.original import Original
 from ..levels.ranking import store_ranking
-from ..levels.showing import action_on, layer_of, show_level
+from ..levels.showing import action_on, hide, show_level
 from ..levels.thinning import thin
 from ..levels.translators import store_translator, stored_translator
 from ..scene.actions import assign, assigned, slot_for
@@ -25,6 +25,7 @@ from ..scene.clips import write_values
 from ..scene.importing import all_or_nothing
 from ..scene.rig import Rig
 from ..settings.derived import settings_from
+from ..settings.lists import check_own
 from ..settings.lod import living_levels
 from ..settings.stored import action_setup, setup_of
 from .character import ticked_actions
@@ -34,6 +35,7 @@ from .outcome import Outcome
 def _study(
     armature: Any, actions: Sequence[Any], settings: LodSettings, states: dict[str, str]
 ) -> Work[tuple[Original, Analysis]]:
+    check_own(setup_of(armature).lod.ranking)  # levels always come with a ranking
     original = Original(armature)
     stored = {
         each.name: each.state for each in setup_of(armature).lod.ranking if each.state != "AUTO"
@@ -107,7 +109,7 @@ def make_levels(
     setup = setup_of(armature).lod
     store_ranking(setup, analysis, actions)
     for stale in living_levels(armature):
-        layer_of(stale.collection).hide_viewport = True
+        hide(stale)
     setup.levels.clear()
     figures = [
         _list(armature, original, level, *each) for level, each in zip(levels, built, strict=True)

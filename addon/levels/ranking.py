@@ -8,13 +8,14 @@ import numpy as np
 from ...core.lod.analysis import Analysis
 from ...core.lod.clustering import Clusters
 from ..scene.actions import scene_rate
+from ..settings.lists import empty
 
 
 def store_ranking(setup: Any, analysis: Analysis, actions: Sequence[Any]) -> None:
     starts = np.cumsum([0, *map(len, analysis.clips)])
 
     def store(moments: Any, clusters: Clusters) -> None:
-        moments.clear()
+        empty(moments)
         for frame, share in zip(clusters.frames, clusters.shares, strict=True) if actions else ():
             moment, clip = moments.add(), np.searchsorted(starts, frame, side="right") - 1
             moment.action, moment.share = actions[clip], share
@@ -26,7 +27,7 @@ def store_ranking(setup: Any, analysis: Analysis, actions: Sequence[Any]) -> Non
     staying = [
         b for b in np.flatnonzero(analysis.counted | analysis.locked).tolist() if b not in gone
     ]
-    setup.ranking.clear()
+    empty(setup.ranking)
     for bone in (*staying, *gone):
         entry = setup.ranking.add()
         entry.name, entry.importance = analysis.skeleton.names[bone], gone.get(bone, -1)

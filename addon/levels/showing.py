@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import RigError
 from ..scene.actions import assign, assigned, slot_for
 from ..scene.skins import worn_by
 from ..settings.lod import living_levels
@@ -19,13 +18,16 @@ def action_on(level: Any, source: Any) -> Any:
     )
 
 
-def layer_of(collection: Any) -> Any:
+def hide(level: Any, *, hidden: bool = True) -> None:
+    """A level that came along with an appended character joins the scene when it is shown."""
+    scene: Any = bpy.context.scene.collection
+    if not hidden and level.collection not in scene.children_recursive:
+        scene.children.link(level.collection)
     layers = [bpy.context.view_layer.layer_collection]
     for layer in layers:
-        if layer.collection == collection:
-            return layer
+        if layer.collection == level.collection:
+            layer.hide_viewport = hidden
         layers += layer.children
-    raise RigError(f'"{collection.name}" is not in this scene')
 
 
 def is_shown(level: Any) -> bool:
@@ -35,7 +37,7 @@ def is_shown(level: Any) -> bool:
 def show_level(armature: Any, number: int) -> None:
     """In the viewport, show one level, playing what the original plays; or with 0 the original."""
     for at, level in enumerate(living_levels(armature), 1):
-        layer_of(level.collection).hide_viewport = at != number
+        hide(level, hidden=at != number)
         if (
             at == number
             and (playing := assigned(armature)[1])

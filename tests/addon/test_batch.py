@@ -45,6 +45,7 @@ def test_a_bad_file_costs_one_job_and_a_second_run_does_what_is_left(folder):
         ('"in/**/*.bvh"', '["in/a.*", "in/deep/*", "in/*/*", "other/*"]', "also that of a.bvh"),
         ("inputs", "input", '"inputs" is missing'),
         ("]]", "]", "not TOML"),
+        ("keys", "Demo", '"demo" is none of compare, crowd'),
     ],
 )
 def test_a_job_that_would_do_harm_is_refused(folder, command, old, new, words):

@@ -5,6 +5,7 @@ import pytest
 from evaluated import vertices
 from posewright.addon.crowds import watch
 from posewright.addon.crowds.crowd import attribute
+from posewright.addon.crowds.viewing import camera_matrix, read_view
 from posewright.addon.jobs import crowd as jobs
 from posewright.addon.scene.rig import gather
 from posewright.core.lod.settings import CrowdSettings
@@ -51,6 +52,27 @@ def test_far_agents_are_coarse_and_a_frame_is_the_same_however_it_is_reached(sam
         assert all(np.allclose(a, b) for a, b in zip(first, agents_at(20), strict=True))
     finally:
         posewright.register()
+
+
+def test_the_view_follows_a_camera_rig_and_cuts_by_markers(sample):
+    scene, crowd = bpy.context.scene, made(sample, count=4)
+    dolly, second = bpy.data.objects.new("Dolly", None), scene.camera.copy()
+    for each in (dolly, second):
+        scene.collection.objects.link(each)
+    second.parent = crowd.posewright.crowd.focus = dolly
+    for frame in (1, 30):
+        dolly.location.x = frame
+        dolly.keyframe_insert("location", frame=frame)
+    for frame, camera in ((1, scene.camera), (10, second)):
+        scene.timeline_markers.new("", frame=frame).camera = camera
+    frames = np.array([2, 12, 25])
+    view = finish(read_view(crowd, frames))
+    assert (len(bpy.data.scenes), scene.frame_current) == (1, 1)
+    for frame, matrix, look in zip(frames, view.matrices, view.focus, strict=True):
+        scene.frame_set(frame)
+        assert np.allclose(matrix, camera_matrix(bpy.context.evaluated_depsgraph_get()))
+        assert np.allclose(look, dolly.location)
+    assert scene.camera == second
 
 
 def test_a_held_agent_is_exactly_what_it_becomes_when_made_real(sample):

@@ -4,10 +4,12 @@ import runpy
 import bpy
 import posewright
 import pytest
-from hardships import HARDSHIPS, TOOLS
+from hardships import HARDSHIPS, TOOLS, overridden
 from posewright.addon import api
+from posewright.addon.levels.showing import show_level
 from posewright.addon.scene.importing import clear_scene
 from posewright.addon.settings.presets import as_data
+from posewright.core.errors import FileError
 from real_files import ROOT
 
 STORED = ROOT / "tests" / "stored"
@@ -16,6 +18,8 @@ STORED = ROOT / "tests" / "stored"
 @pytest.mark.parametrize("hardship", HARDSHIPS[1:])
 def test_every_tool_bears_what_files_do_to_a_character(hardship, tmp_path):
     bpy.ops.posewright.add_sample(part="face")
+    for name in ("examples", "regions", "controls"):
+        getattr(bpy.context.object.posewright.face, name).clear()
     bpy.data.batch_remove(
         [
             each
@@ -28,6 +32,43 @@ def test_every_tool_bears_what_files_do_to_a_character(hardship, tmp_path):
     bpy.context.view_layer.update()
     for tool in TOOLS:
         tool(armature, tmp_path)
+
+
+def test_a_set_up_from_a_library_goes_on_working_and_its_results_stay(tmp_path):
+    bpy.ops.posewright.add_sample(part="hits")
+    api.levels(bpy.context.object, [8])
+    bpy.context.view_layer.objects.active = hero = overridden(bpy.context.object, tmp_path)
+    linked = set(bpy.data.actions)
+    bpy.context.scene.frame_set(20)
+    assert bpy.ops.posewright.add_hit() == {"FINISHED"}
+    assert hero.posewright.hits.result.is_editable
+    hero.posewright.hits.active_hit = 0
+    for button in (bpy.ops.posewright.remove_hit, bpy.ops.posewright.make_levels):
+        with pytest.raises(RuntimeError, match=r"from library\.blend"):
+            button()
+    assert bpy.ops.posewright.refit_levels() == {"FINISHED"}
+    assert api.crowd([hero], count=4)["agents"] == 4
+    show_level(hero, 1)
+    assert hero.posewright.lod.levels[0].armature.visible_get()
+    assert linked < set(bpy.data.actions)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    setup = next(
+        each for each in bpy.data.objects if each.override_library and each.pose
+    ).posewright
+    assert [hit.frame for hit in setup.hits.hits] == [12, 20]
+    assert len(setup.lod.levels) == 1
+
+
+def test_examples_that_cannot_be_read_leave_the_old_ones(tmp_path):
+    bpy.ops.posewright.add_sample(part="face")
+    setup = bpy.context.object.posewright.face
+    before = as_data(setup, ["edition"])
+    (tmp_path / "bad.csv").write_text("frame,Smile\n3,1\n9999,0\n")
+    with pytest.raises(FileError, match="frame 9999"):
+        api.face(bpy.context.object, setup.capture, tmp_path / "bad.csv")
+    assert as_data(setup, ["edition"]) == before
+    assert bpy.ops.posewright.bake_face() == {"FINISHED"}
 
 
 def test_the_manuals_scripts_run(command, tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -53,11 +54,17 @@ def cases(folder):
 
 
 if __name__ == "__main__":
-    enabling = [
-        subprocess.check_output([sys.executable, "-c", ENABLING]).split()[-1] for _ in range(3)
-    ]
-    print(f"Enabling, with numpy loaded: {min(map(float, enabling)):.3f} s")
     with tempfile.TemporaryDirectory() as scratch:
+        caching = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": scratch}
+        first, *later = (
+            float(
+                subprocess.check_output([sys.executable, "-c", ENABLING], env=caching).split()[-1]
+            )
+            for _ in range(6)
+        )
+        print(
+            f"Enabling, with numpy loaded: {np.median(later):.3f} s; the first time {first:.2f} s"
+        )
         for name, arguments in cases(Path(scratch)).items():
             line = [*map(str, arguments), "--output", f"{scratch}/out.blend"]
             with contextlib.redirect_stdout(io.StringIO()):
