@@ -86,7 +86,8 @@ class Course:
 
     def __init__(self, lessons: Sequence[Lesson], senses: Senses, leg_length: float) -> None:
         self._senses, self._leg = senses, leg_length
-        self._readings = np.concatenate([each.readings[:, senses.roles] for each in lessons])
+        seen = np.concatenate([each.readings[:, senses.roles] for each in lessons])
+        self._readings = np.concatenate([seen, np.cross(seen[:, :, 1:2], seen[:, :, 2:])], axis=2)
         self._answers = np.concatenate([each.answers for each in lessons])
         sizes = [len(each.answers) for each in lessons]
         self._starts: Ints = np.repeat(np.cumsum(sizes) - sizes, sizes)
@@ -110,21 +111,20 @@ class Course:
             .astype(int)
         )
         earliest = np.maximum(self._starts[frames], frames - remembered)
-        past = self._readings[
-            np.clip(frames[:, None] - lags, earliest[:, None], self._ends[frames, None])
-        ]
+        rows = np.clip(frames[:, None] - lags, earliest[:, None], self._ends[frames, None])
+        exact = self._readings.take(rows, axis=0)  # a place, and all three axes
 
         # A tracker that is off by a fixed amount, which turns with it.
         slips = random.standard_normal((2, count, 1, trackers, 3), dtype=np.float32)
-        left, back = past[..., 1, :], past[..., 2, :]
-        axes = np.stack([left, back, np.cross(left, back)], axis=-2)
         mounts = quaternions.to_matrix(
             quaternions.from_vector(slips[1] * _MOUNT_TWIST[self._senses.roles, None])
         ).astype(np.float32)
-        mounts[..., 2, :] = slips[0] * _MOUNT_ERROR * self._leg
-        moved = mounts @ axes
-        past[..., 0, :] += moved[..., 2, :]
-        past[..., 1:, :] = moved[..., :2, :]
+        mounts[..., 1:, :], mounts[..., 0, :] = (
+            mounts[..., :2, :],
+            slips[0] * _MOUNT_ERROR * self._leg,
+        )
+        past = mounts @ exact[..., 1:, :]
+        past[..., 0, :] += exact[..., 0, :]
 
         glancing = np.flatnonzero(random.random(count) < _GLANCE_SHARE)
         start, pace, phase = random.normal(size=(3, len(glancing), 1))
