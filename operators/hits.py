@@ -83,7 +83,6 @@ class POSEWRIGHT_OT_measure_shapes(JobButton):
     tool = "hits"
 
     def job(self, context: Any) -> Work[Outcome]:
-        character(context).posewright.hits.show_shapes = True
         return jobs.fill_shapes(character(context))
 
 

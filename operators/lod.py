@@ -11,6 +11,7 @@ from ..addon.levels.heat_map import toggle_heat_map
 from ..addon.levels.showing import show_level
 from ..addon.scene.actions import assign, set_frame, slot_for
 from ..addon.settings.lod import living_levels
+from ..core.errors import SettingError
 from ..core.work import Work
 from .job import Button, JobButton
 from .selection import original_character, why_no_character
@@ -111,7 +112,10 @@ class POSEWRIGHT_OT_show_moment(Button):
     frame: bpy.props.FloatProperty()
 
     def act(self, context: Any) -> None:
-        armature, action = original_character(context), bpy.data.actions[self.action]
+        armature = original_character(context)
+        action: Any = bpy.data.actions.get(self.action)
+        if action is None:
+            raise SettingError("That action is gone. Click Rank Bones again")
         assign(armature, action, slot_for(armature, action))
         set_frame(self.frame)
 

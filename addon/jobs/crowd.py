@@ -38,6 +38,7 @@ from ..scene.importing import all_or_nothing
 from ..scene.rig import Rig, gather
 from ..scene.skins import worn_by
 from ..settings.lod import living_levels
+from ..settings.rollback import unless_it_fails
 from ..settings.stored import setup_of
 from .character import ticked_actions
 from .lod import make_levels, refit_levels
@@ -146,7 +147,7 @@ def make_crowd(
     given = _given_places(wishes)
     count = len(given[0]) if given else settings.count
     scene_frames(count)
-    with all_or_nothing():
+    with all_or_nothing(), unless_it_fails(*(setup_of(each).lod for each in characters)):
         crowd = _new_crowd(wishes, settings)
         setup, clips, notes = setup_of(crowd).crowd, [], []
         for number, armature in enumerate(characters):

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.errors import SettingError
+from ...core.errors import PosewrightError, SettingError
 from ...core.motion.arrays import Floats
 from ..faces import captures
 from ..faces.controls import Control, candidates
@@ -107,7 +107,7 @@ def preview(rig: Any) -> Outcome:
     """Bring the curves up to date, if there is enough to solve."""
     try:
         return solve(rig, preview=True)
-    except SettingError as error:
+    except PosewrightError as error:
         hints.pop("doubts", None)
         return Outcome("There is no preview yet", [str(error)])
 

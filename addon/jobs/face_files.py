@@ -1,20 +1,19 @@
 """A face's examples in files: presets, and CSVs of posed rows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...core.errors import FileError, PosewrightError
+from ...core.errors import FileError
 from ...core.face.settings import FaceSettings
 from ...core.formats.table import plain_name, read_table
 from ..faces import captures
 from ..faces.controls import Control, candidates
-from ..settings.lists import check_own
-from ..settings.presets import as_data, fill, fill_all, read_preset, write_preset
+from ..settings.lists import empty
+from ..settings.presets import as_data, fill_all, read_preset, write_preset
+from ..settings.rollback import unless_it_fails
 from ..settings.stored import setup_of
 from .face import capture_name, open_capture
 from .face_examples import remember
@@ -31,24 +30,9 @@ def save_preset(rig: Any, path: Path) -> Outcome:
     return Outcome(f"Saved {path.name}")
 
 
-@contextmanager
-def _replacing(setup: Any) -> Iterator[None]:
-    """If the new set-up cannot be read, the old one is back."""
-    check_own(setup.regions)
-    before, owners = as_data(setup), [entry.owner for entry in setup.controls]
-    try:
-        yield
-    except PosewrightError:
-        fill(setup, before | {"edition": setup.edition + 1})
-        for entry, owner in zip(setup.controls, owners, strict=True):
-            entry.owner = owner
-        raise
-
-
 def load_preset(rig: Any, path: Path) -> Outcome:
     setup, data = setup_of(rig).face, read_preset(path, "face", "face")["face"]
-    with _replacing(setup):
-        fill_all(path, [(setup, {name: data[name] for name in data if name not in _OF_THIS_FILE})])
+    fill_all(path, [(setup, {name: data[name] for name in data if name not in _OF_THIS_FILE})])
     setup.edition += 1
     posable = candidates(rig, setup.objects, None)
     for entry in setup.controls:
@@ -67,12 +51,12 @@ def set_up(rig: Any, capture: Path, examples: Path | None, settings: FaceSetting
     """For a capture file, with the examples of a CSV or a preset, or else the stored ones."""
     captures.forget()
     setup, is_preset = setup_of(rig).face, examples and examples.suffix.lower() == ".json"
-    if examples and is_preset:
-        load_preset(rig, examples)
-    setup.source, setup.capture = "FILE", str(capture.resolve())
-    setup.neutral, setup.capture_rate = settings.neutral, settings.capture_rate
-    if examples and not is_preset:
-        with _replacing(setup):
+    with unless_it_fails(setup):
+        if examples and is_preset:
+            load_preset(rig, examples)
+        setup.source, setup.capture = "FILE", str(capture.resolve())
+        setup.neutral, setup.capture_rate = settings.neutral, settings.capture_rate
+        if examples and not is_preset:
             _read_examples(rig, examples, capture.resolve())
 
 
@@ -80,7 +64,7 @@ def _read_examples(rig: Any, path: Path, capture: Path) -> None:
     """A CSV of `frame`, the capture's row, and a column for each control. It replaces the
     examples."""
     table, setup = read_table(path, "frame", "a frame column"), setup_of(rig).face
-    setup.examples.clear()
+    empty(setup.examples)
     take, name = open_capture(rig, capture, afresh=True)[0], capture_name(setup, capture)
     columns = [each for each in table.header if each and each != "frame"]
     numbers, targets = table.numbers(["frame", *columns]), _columns(rig, path, columns)

@@ -161,7 +161,7 @@ def fill_shapes(armature: Any) -> Work[Outcome]:
     for part, radius, mass in zip(PARTS, shapes.radii, shapes.masses, strict=True):
         shape = stored.add()
         shape.name, shape.radius, shape.mass = part, radius, mass
-    _kept["filling"] = False
+    setup_of(armature).hits.show_shapes, _kept["filling"] = True, False
     return Outcome("Measured the shapes")
 
 

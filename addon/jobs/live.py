@@ -28,6 +28,7 @@ from ..live.face import FaceDriver
 from ..scene.rig import Rig
 from ..settings.calibrations import stored_calibration
 from ..settings.derived import settings_from
+from ..settings.rollback import unless_it_fails
 from ..settings.stored import setup_of
 from .face import adopt_actor
 from .outcome import Outcome
@@ -112,11 +113,13 @@ def start_face(rig: Any, *, everyone: bool = False) -> Work[Outcome]:
     if not setup.examples:
         names = tuple(name for name in COEFFICIENTS if name not in ANGLES[:3])
         actor = Actor(names, layout_of(names), np.zeros(len(names)), 0.2 * np.eye(len(names)), 0.0)
-        adopt_actor(rig, actor, "")
-        if not setup.controls:
-            raise SettingError(
-                "No control has one of ARKit's names. Load a take of the phone's, and pose examples"
-            )
+        with unless_it_fails(setup):
+            adopt_actor(rig, actor, "")
+            if not setup.controls:
+                raise SettingError(
+                    "No control has one of ARKit's names. Load a take of the phone's, and pose "
+                    "examples"
+                )
     if actor_of(setup.actor).width != 1:
         raise SettingError("The examples were posed for markers, and a live source has none")
     driver, body = FaceDriver(rig), session.links.get("puppet")

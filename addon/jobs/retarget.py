@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ...core.errors import RigError
+from ...core.errors import RigError, SettingError
 from ...core.motion.humanoid import Humanoid
 from ...core.motion.model import Clip, Skeleton
 from ...core.motion.retarget import retarget
@@ -67,6 +67,8 @@ def add_clips(armature: bpy.types.Object, borrowed: Borrowed) -> Work[Outcome]:
     own = yield from stage(read_clips(rig, ticked_actions(armature), most=100), 0, 0.05)
     body = find_body(rig, own, chosen_bones(armature))
     clips = yield from stage(borrowed.clips_for(body), 0.05, 1)
+    if not clips:
+        raise SettingError("Choose the files to borrow clips from")
     poser, actions = Poser(rig, body, [body.skeleton.rest, *clips]), []
     for clip in clips:
         played = body.release(clip.resampled(rate))

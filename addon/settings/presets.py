@@ -9,6 +9,8 @@ import bpy
 
 from ...core.errors import FileError
 from ..scene.importing import file_operation
+from .lists import empty
+from .rollback import unless_it_fails
 
 PRESET_VERSION = 1
 _MOST_BYTES = 256 << 20
@@ -36,7 +38,7 @@ def fill(group: Any, data: dict[str, Any]) -> None:
     for name, value in dict(data).items():
         about = group.bl_rna.properties[name]
         if about.type == "COLLECTION":
-            getattr(group, name).clear()
+            empty(getattr(group, name))
             for item in value:
                 fill(getattr(group, name).add(), item)
         elif about.type == "POINTER":
@@ -49,13 +51,11 @@ def fill(group: Any, data: dict[str, Any]) -> None:
 
 def fill_all(path: Path, fillings: list[tuple[Any, Any]]) -> None:
     """Fill each group with its data from a preset, or else leave all as they were."""
-    before = [(group, as_data(group)) for group, _ in fillings]
     try:
-        for group, data in fillings:
-            fill(group, data)
+        with unless_it_fails(*(group for group, _ in fillings)):
+            for group, data in fillings:
+                fill(group, data)
     except (TypeError, ValueError, KeyError) as error:
-        for group, data in before:
-            fill(group, data)
         raise FileError(f"{path.name} is damaged: {error}") from error
 
 

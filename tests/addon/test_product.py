@@ -63,11 +63,11 @@ def test_a_set_up_from_a_library_goes_on_working_and_its_results_stay(tmp_path):
 def test_examples_that_cannot_be_read_leave_the_old_ones(tmp_path):
     bpy.ops.posewright.add_sample(part="face")
     setup = bpy.context.object.posewright.face
-    before = as_data(setup, ["edition"])
+    before = as_data(setup)
     (tmp_path / "bad.csv").write_text("frame,Smile\n3,1\n9999,0\n")
     with pytest.raises(FileError, match="frame 9999"):
         api.face(bpy.context.object, setup.capture, tmp_path / "bad.csv")
-    assert as_data(setup, ["edition"]) == before
+    assert as_data(setup) == before
     assert bpy.ops.posewright.bake_face() == {"FINISHED"}
 
 

@@ -18,6 +18,7 @@ TARGETS = {
     "networks": "compact: 0.5x ignoring, 0.8x the mean reaction, a step 5x as fast as fc1024's; 1.3x PyTorch",
     "batch": "1.7x on two workers",
     "commands": "enabling in 0.1 s",
+    "buttons": "none, but mend the slowest",
     "every_file": "none wrong",
 }
 
