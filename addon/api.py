@@ -1,9 +1,8 @@
 """The public interface for scripts. Each function does one tool's job, and gives its report.
 
-`settings` are the command line's flags, with _ for -. Those left out are as stored on the object.
+`settings` are named as on the command line, with _ for -. Those left out are as on the object.
 """
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,9 @@ import bpy
 
 from ..core.errors import PosewrightError, SettingError
 from ..core.face.settings import FaceSettings
-from ..core.hits.settings import Hit, HitSettings
-from ..core.keyposes.settings import KeySettings
+from ..core.formats.takes import TakeSettings
+from ..core.hits.settings import HitSettings
+from ..core.keyposes.settings import KeySettings, decided_by
 from ..core.lod.settings import CrowdSettings, LodSettings
 from ..core.networks.settings import TrainSettings
 from ..core.puppet.settings import PuppetSettings
@@ -24,7 +24,9 @@ from .jobs import face as faces
 from .jobs import face_files, hits, keys, lod, training
 from .jobs import puppet as puppets
 from .jobs import sample as samples
+from .jobs.networks import bake_network
 from .jobs.outcome import Outcome
+from .jobs.performances import load_performance, stored_roles
 from .jobs.retarget import Borrowed, add_clips
 from .jobs.target import Target
 from .settings import stored
@@ -64,15 +66,23 @@ def add_sample() -> bpy.types.Object:
     return bpy.data.objects[_report(samples.add_sample())["object"]]
 
 
-def puppet(armature: Any, take: File, **settings: Any) -> Report:
+def puppet(
+    armature: Any,
+    take: File,
+    *,
+    trackers: Sequence[str] | None = None,
+    calibration: File | None = None,
+    **settings: Any,
+) -> Report:
+    of_take = {name: settings.pop(name, None) for name, _, _ in TakeSettings.described()}
     chosen = _settings(PuppetSettings, armature, "puppet", settings)
-    return _report(
-        puppets.bake(
-            armature,
-            puppets.load_performance(Path(take), trackers=puppets.stored_roles(armature)),
-            chosen,
-        )
+    performance = load_performance(
+        Path(take),
+        Path(calibration) if calibration else None,
+        stored_roles(armature) if trackers is None else list(trackers),
+        _settings(TakeSettings, armature, "puppet", of_take),
     )
+    return _report(puppets.bake(armature, performance, chosen))
 
 
 def retarget(armature: Any, clips: Sequence[File]) -> Report:
@@ -81,10 +91,8 @@ def retarget(armature: Any, clips: Sequence[File]) -> Report:
 
 
 def key_poses(owner: Any, action: Any, **settings: Any) -> Report:
-    by = {"by": next((name for name in ("poses", "ratio", "tolerance") if name in settings), None)}
-    return _report(
-        keys.make_keys(owner, [action], _settings(KeySettings, owner, "keying", settings | by))
-    )
+    chosen = _settings(KeySettings, owner, "keying", {"by": decided_by(settings)} | settings)
+    return _report(keys.make_keys(owner, [action], chosen))
 
 
 def levels(armature: Any, bones: Sequence[int], **settings: Any) -> Report:
@@ -106,23 +114,25 @@ def face(rig: Any, capture: File, examples: File | None = None, **settings: Any)
 
 
 def hit(
-    armature: Any, action: Any, blows: Sequence[tuple[float, str, float, float]], **settings: Any
+    armature: Any,
+    action: Any,
+    blows: Sequence[tuple[float, str, float, float]],
+    *,
+    network: File | None = None,
+    **settings: Any,
 ) -> Report:
     """A blow is seconds, bone, degrees and newtons."""
-    chosen, target = (
-        _settings(HitSettings, armature, "hits", settings),
-        finish(Target(armature).prepare()),
-    )
-    made = [
-        Hit(at, target.anatomy.part_of(target.bone(bone)), math.radians(degrees), force)
-        for at, bone, degrees, force in blows
-    ]
-    return _report(hits.bake_hits(target, target.clip(action), action.frame_range[0], made, chosen))
+    chosen = _settings(HitSettings, armature, "hits", settings)
+    target = finish(Target(armature).prepare())
+    scene = target, target.clip(action), action.frame_range[0], [target.hit(*b) for b in blows]
+    if network:
+        return _report(bake_network(*scene, Path(network)))
+    return _report(hits.bake_hits(*scene, chosen, hits.stored_mask(armature)))
 
 
-def train(armature: Any, action: Any, output: File, **settings: Any) -> Report:
-    chosen, target = (
-        _settings(TrainSettings, armature, "hits", settings),
-        finish(Target(armature).prepare()),
-    )
-    return _report(training.train(target, target.clip(action), chosen, Path(output)))
+def train(
+    armature: Any, action: Any, output: File, *, python: File = "", **settings: Any
+) -> Report:
+    chosen = _settings(TrainSettings, armature, "hits", settings)
+    target = finish(Target(armature).prepare())
+    return _report(training.train(target, target.clip(action), chosen, Path(output), str(python)))

@@ -61,8 +61,7 @@ class POSEWRIGHT_OT_update_hits(OnBase, JobButton):
 
 
 class POSEWRIGHT_OT_mask_bones(OnBase, Button):
-    """Keep the bones selected in Pose Mode on the base action. With none selected, clear the
-    mask"""
+    """Keep the bones selected in Pose Mode on the base action. None clears the mask"""
 
     bl_idname = "posewright.mask_bones"
     bl_label = "Mask Selected Bones"
@@ -93,13 +92,12 @@ class POSEWRIGHT_OT_hit_set(OnBase, JobButton):
     bl_label = "Make Game Set"
 
     def job(self, context: Any) -> Work[Outcome]:
-        setup = character(context).posewright.hits
-        target = yield from jobs.read_target(character(context))
-        settings = settings_from(HitSettings, setup)
+        armature = character(context)
+        target, setup = (yield from jobs.read_target(armature)), armature.posewright.hits
+        base, settings = target.clip(setup.base), settings_from(HitSettings, setup)
+        cases = 8, (300, 900), ("chest", "head")
         return (
-            yield from jobs.make_set(
-                target, target.clip(setup.base), settings, 8, (300, 900), ("chest", "head")
-            )
+            yield from jobs.make_set(target, base, settings, *cases, jobs.stored_mask(armature))
         )
 
 

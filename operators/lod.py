@@ -10,7 +10,7 @@ from ..addon.jobs.outcome import Outcome
 from ..addon.levels.heat_map import toggle_heat_map
 from ..addon.levels.showing import show_level
 from ..addon.scene.actions import assign, set_frame, slot_for
-from ..addon.settings.lod import living_levels
+from ..addon.settings.lod import living_levels, removed_bones
 from ..core.errors import SettingError
 from ..core.work import Work
 from .job import Button, JobButton
@@ -96,9 +96,8 @@ class POSEWRIGHT_OT_list_removed(_OnLevels, Button):
 
     def act(self, context: Any) -> Outcome:
         armature = original_character(context)
-        lists = {each.armature.name: json.loads(each.removed) for each in living_levels(armature)}
         text = bpy.data.texts.new(f"{armature.name}.removed.json")
-        text.write(json.dumps(lists, indent=1, ensure_ascii=False))
+        text.write(json.dumps(removed_bones(armature), indent=1, ensure_ascii=False))
         return Outcome("Listed the bones", [f'See "{text.name}" in the Text Editor'])
 
 

@@ -24,8 +24,7 @@ training: dict[str, float] = {}  # `share`, while a training runs
 
 
 class POSEWRIGHT_OT_train(JobButton):
-    """Train a network on this character's reactions, into the chosen file. You can work
-    meanwhile"""
+    """Train a network on this character's reactions, into the chosen file, while you work"""
 
     bl_idname = "posewright.train"
     bl_label = "Train"

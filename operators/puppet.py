@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..addon.jobs import live as live_jobs
+from ..addon.jobs import performances
 from ..addon.jobs import puppet as puppet_jobs
 from ..addon.jobs.outcome import Outcome
 from ..addon.live import session
@@ -81,11 +82,11 @@ class POSEWRIGHT_OT_bake(JobButton):
         if reason := _why_not_ready(context):
             return reason
         live = character(context).posewright.puppet.source not in ("TAKE", "SAMPLE")
-        return "Set Source to Take, to puppet_jobs.bake a recorded file" if live else ""
+        return "Set Source to Take, to bake a recorded file" if live else ""
 
     def job(self, context: bpy.types.Context) -> Work[Outcome]:
         return puppet_jobs.bake(
-            character(context), puppet_jobs.stored_performance(character(context))
+            character(context), performances.stored_performance(character(context))
         )
 
 

@@ -1,13 +1,17 @@
 """A jobs file, and the tasks that each job stands for."""
 
-import json
+import os
+import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ...core.errors import FileError
+from .ledger import Ledger
 
+type Job = dict[str, Any]
 _KINDS: dict[str, Any] = {
     "command": str,
     "inputs": str | list,
@@ -17,7 +21,6 @@ _KINDS: dict[str, Any] = {
     "timeout": int | float,
 }
 _INPUT = "{input}"
-_LEDGER = ".posewright-batch.json"
 _MOST_BYTES = 1 << 20
 
 
@@ -30,7 +33,7 @@ class Task:
     stamp: list[Any]  # changes when the task or any file that it names does
 
 
-def read_jobs(path: Path, commands: set[str]) -> list[dict[str, Any]]:
+def read_jobs(path: Path, commands: set[str]) -> list[Job]:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise FileError(f"{path.name} is larger than 1 MB")
@@ -50,6 +53,10 @@ def read_jobs(path: Path, commands: set[str]) -> list[dict[str, Any]]:
                     else f"is none of {', '.join(_KINDS)}"
                 )
                 raise FileError(f'{path.name}, job {number}: "{key}" {fault}')
+        if not job.get("timeout", 1) > 0 or set(job.get("suffix", "")) & set("/\\"):
+            raise FileError(
+                f'{path.name}, job {number}: "timeout" must be above 0, and "suffix" like ".glb"'
+            )
         job["command"] = job["command"].strip().lower()
         if job["command"] not in commands:
             known = ", ".join(sorted(commands))
@@ -57,56 +64,85 @@ def read_jobs(path: Path, commands: set[str]) -> list[dict[str, Any]]:
     return jobs
 
 
-class Ledger:
-    """Which outputs in a folder are done, and from what."""
+class Batch:
+    """A job's tasks are worked out when its turn comes, so it can read what the last one wrote."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / _LEDGER
-        self._stamps: dict[str, Any] = {}
-        for entry in self._path.read_bytes().splitlines() if self._path.exists() else ():
-            try:
-                self._stamps.update([json.loads(entry)])
-            except (ValueError, TypeError):  # a line that a kill cut short
-                continue
+    def __init__(self, path: Path, commands: set[str]) -> None:
+        self.jobs, self.home = read_jobs(path, commands), path.resolve().parent
+        self._ledgers = {folder: Ledger(folder) for folder in map(self._folder, self.jobs)}
+        self._taken: dict[str, str] = {}  # by `_key`: what a file is, for a message
+        made = {output for ledger in self._ledgers.values() for output in ledger.commands}
+        for job in self.jobs:  # no job may replace what a later one is to read
+            matches = (each for pattern in _patterns(job) for each in self._matches(pattern))
+            self._spare({*matches, *self._named(job)} - made)
 
-    def made(self, path: Path) -> bool:
-        return str(path) in self._stamps
+    def ledger_of(self, job: Job) -> Ledger:
+        return self._ledgers[self._folder(job)]
 
-    def is_done(self, task: Task) -> bool:
-        return task.output.exists() and self._stamps.get(str(task.output)) == task.stamp
+    def tasks_of(self, job: Job) -> list[Task]:
+        """Refuses outputs that would replace an input or each other."""
+        ledger, tasks = self.ledger_of(job), dict[Path, Task]()
+        for pattern in _patterns(job):
+            found = {
+                source: self._task(job, source, below)
+                for source, below in self._matches(pattern).items()
+                if ledger.commands.get(source) != job["command"] or _key(source) in self._taken
+            }
+            if not found:
+                raise FileError(f'No file matches "{pattern}"')
+            tasks |= found
+        self._spare([*tasks, *self._named(job)])
+        for task in tasks.values():
+            if owner := self._taken.get(key := _key(task.output)):
+                raise FileError(
+                    f"The output of {task.source.name}, {task.output}, is also {owner}. Change the "
+                    "job's output or suffix"
+                )
+            self._taken[key] = f"that of {task.source.name}"
+        return list(tasks.values())
 
-    def note(self, task: Task) -> None:
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write("\n" + json.dumps([str(task.output), task.stamp]))
+    def _folder(self, job: Job) -> Path:
+        return (self.home / job["output"]).resolve()
 
+    def _spare(self, inputs: Iterable[Path]) -> None:
+        self._taken = dict.fromkeys(map(_key, inputs), "an input") | self._taken
 
-def tasks_of(job: dict[str, Any], home: Path, ledger: Ledger) -> list[Task]:
-    """Outputs mirror the folders below each pattern's last plain one."""
-    tasks, folder = {}, (home / job["output"]).resolve()
-    for pattern in map(str, [job["inputs"]] if isinstance(job["inputs"], str) else job["inputs"]):
+    def _named(self, job: Job) -> list[Path]:
+        """The files among the arguments, also in `--flag=FILE`."""
+        words = (re.sub(r"^--[\w-]+=", "", str(each)) for each in job.get("arguments", []))
+        paths = (self.home / word for word in words)  # `is_file` raises on a very long word
+        return [path.resolve() for path in paths if os.path.isfile(path)]  # noqa: PTH113
+
+    def _matches(self, pattern: str) -> dict[Path, Path]:
+        """Each file, and its path below the pattern's last plain folder. As in a shell, hidden
+        ones are left out."""
         parts = Path(pattern).parts or ("*",)
         wild = next((at for at, part in enumerate(parts) if set(part) & set("*?[")), len(parts) - 1)
-        root = home.joinpath(*parts[:wild]).resolve()
-        found = (
-            each
-            for each in sorted(root.glob("/".join(parts[wild:]), case_sensitive=False))
-            if each.is_file()
+        root = self.home.joinpath(*parts[:wild]).resolve()
+        found = sorted(root.glob("/".join(parts[wild:]), case_sensitive=False))
+        below = {each: each.relative_to(root) for each in found if each.is_file()}
+        return {each: path for each, path in below.items() if "/." not in f"/{path.as_posix()}"}
+
+    def _task(self, job: Job, source: Path, below: Path) -> Task:
+        output = self._folder(job) / below
+        if suffix := job.get("suffix", "").strip(". "):
+            output = output.with_name(f"{output.stem}.{suffix}")
+        given = [str(each) for each in job.get("arguments", [])]
+        given = [job["command"], *[_INPUT] * (_INPUT not in given), *given]
+        files = [each.stat() for each in (source, *self._named(job))]
+        return Task(
+            source,
+            output,
+            [*(str(source) if each == _INPUT else each for each in given), "--output", str(output)],
+            job.get("timeout", 3600),
+            [given, [[each.st_size, each.st_mtime_ns] for each in files]],
         )
-        sources = [each for each in found if not ledger.made(each) and each.name != _LEDGER]
-        if not sources:
-            raise FileError(f'No file matches "{pattern}"')
-        for source in sources:
-            output = folder / source.relative_to(root)
-            output = (
-                output.with_suffix("." + job["suffix"].lstrip(".")) if job.get("suffix") else output
-            )
-            given = [str(each) for each in job.get("arguments", [])]
-            given = [
-                str(source) if each == _INPUT else each
-                for each in (given if _INPUT in given else [_INPUT, *given])
-            ]
-            files = [(home / each).stat() for each in given if (home / each).is_file()]
-            arguments = [job["command"], *given, "--output", str(output)]
-            stamp = [arguments, [[each.st_size, each.st_mtime_ns] for each in files]]
-            tasks[source] = Task(source, output, arguments, job.get("timeout", 3600), stamp)
-    return list(tasks.values())
+
+
+def _patterns(job: Job) -> list[str]:
+    return [job["inputs"]] if isinstance(job["inputs"], str) else list(map(str, job["inputs"]))
+
+
+def _key(path: Path) -> str:
+    """The same for two names of one file, also where case does not count."""
+    return str(path.resolve()).casefold()

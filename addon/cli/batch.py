@@ -4,10 +4,12 @@ import argparse
 import os
 from pathlib import Path
 
-from ...core.errors import FileError, SettingError
+from ...core.drafts import discard_draft
+from ...core.errors import SettingError
 from ...core.work import Work
-from ..batch.tasks import Ledger, Task, read_jobs, tasks_of
+from ..batch.tasks import Batch
 from ..batch.workers import run_here, run_on_cluster
+from ..files import file_operation
 from ..jobs.outcome import Outcome
 
 _MOST_WORKERS = 256
@@ -27,36 +29,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(output=None)
 
 
-def _claim(tasks: list[Task], home: Path, taken: dict[str, str]) -> None:
-    """Refuse outputs that would replace an input or each other, also where case does not count."""
-    for task in tasks:
-        for each in task.arguments[1:-2]:
-            taken.setdefault(str((home / each).resolve()).casefold(), "an input")
-    for task in tasks:
-        if owner := taken.get(key := str(task.output.resolve()).casefold()):
-            raise FileError(
-                f"The output of {task.source.name}, {task.output}, is also {owner}. Change the "
-                "job's output or suffix"
-            )
-        taken[key] = f"that of {task.source.name}"
-
-
 def run(options: argparse.Namespace) -> Work[Outcome]:
-    """Jobs run in order, so one can read what the one before has written."""
     if not 0 < options.workers <= _MOST_WORKERS:
         raise SettingError(f"--workers must be from 1 to {_MOST_WORKERS}")
-    home, taken, failed = options.jobs.resolve().parent, dict[str, str](), dict[str, str]()
-    done = skipped = 0
-    for job in read_jobs(options.jobs, set(options.commands) - {"batch", "demo"}):
-        ledger = Ledger((home / job["output"]).resolve())
-        tasks = tasks_of(job, home, ledger)
-        _claim(tasks, home, taken)
-        left, ended = [task for task in tasks if not ledger.is_done(task)], 0
+    batch = Batch(options.jobs, set(options.commands) - {"batch", "demo"})
+    done, skipped, failed = 0, 0, dict[str, str]()
+    for job in batch.jobs:
+        tasks, ledger, ended = batch.tasks_of(job), batch.ledger_of(job), 0
+        left = [t for t in tasks if not t.output.exists() or ledger.stamps.get(t.output) != t.stamp]
         skipped += len(tasks) - len(left)
+        with file_operation(f"Cannot write to {ledger.folder}"):
+            ledger.note({task.output: task.stamp[:1] for task in left})  # begun, but not done
         for ending in (
-            run_on_cluster(left, home, options.scheduler)
+            run_on_cluster(left, batch.home, options.scheduler)
             if options.scheduler
-            else run_here(left, home, options.workers)
+            else run_here(left, batch.home, options.workers)
         ):
             if ending:
                 (task, error), ended = ending, ended + 1
@@ -65,9 +52,10 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
                     flush=True,
                 )
                 if error:
+                    discard_draft(task.output)
                     failed[str(task.source)] = error
                 else:
-                    ledger.note(task)
+                    ledger.note({task.output: task.stamp})
                     done += 1
             yield ended / len(left)
     summary = f"{done} done, {skipped} up to date, {len(failed)} failed"

@@ -1,15 +1,15 @@
 """Put blows on an action, or make a game's set of reactions."""
 
 import argparse
-import math
 from pathlib import Path
 
 import bpy
 
-from ...core.hits.settings import Hit, HitSettings
+from ...core.errors import SettingError
+from ...core.hits.settings import HitSettings
 from ...core.motion.model import Clip
 from ...core.work import Work
-from ..jobs.hits import bake_hits, make_set
+from ..jobs.hits import bake_hits, make_set, stored_mask
 from ..jobs.networks import bake_network
 from ..jobs.outcome import Outcome
 from ..jobs.retarget import Borrowed
@@ -26,7 +26,7 @@ def _hit(text: str) -> tuple[float, str, float, float]:
     """A bone's name may hold commas."""
     try:
         seconds, *bone, degrees, newtons = text.split(",")
-        return float(seconds), ",".join(bone).strip(), math.radians(float(degrees)), float(newtons)
+        return float(seconds), ",".join(bone).strip(), float(degrees), float(newtons)
     except ValueError:
         raise argparse.ArgumentTypeError(f'"{text}" is not SECONDS,BONE,DEGREES,NEWTONS') from None
 
@@ -84,25 +84,25 @@ def base_clip(target: Target, name: str) -> tuple[Clip, float]:
 
 
 def run(options: argparse.Namespace) -> Work[Outcome]:
+    if options.network and (options.set or options.mask):
+        raise SettingError("--network goes with neither --set nor --mask")
     borrowed = Borrowed(options.clips, options.unit) if options.clips else None
     notes = open_file(options.input, unit=options.unit)
     armature = main_armature(options.armature)
     settings = settings_from(HitSettings, setup_of(armature).hits, **vars(options))
     target = yield from Target(armature).prepare(borrowed)
     base, start = base_clip(target, options.action)
+    masked = options.mask or stored_mask(armature)
     if options.set:
         outcome = yield from make_set(
-            target, base, settings, options.directions, options.forces, options.parts
+            target, base, settings, options.directions, options.forces, options.parts, masked
         )
     else:
-        hits = [
-            Hit(seconds, target.anatomy.part_of(target.bone(bone)), *blow)
-            for seconds, bone, *blow in options.hit
-        ]
+        hits = [target.hit(*each) for each in options.hit]
         outcome = yield from (
             bake_network(target, base, start, hits, options.network)
             if options.network
-            else bake_hits(target, base, start, hits, settings, options.mask)
+            else bake_hits(target, base, start, hits, settings, masked)
         )
     made = [
         bpy.data.actions[name]

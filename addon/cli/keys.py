@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...core.errors import SettingError
-from ...core.keyposes.settings import KeySettings
+from ...core.keyposes.settings import AMOUNTS, KeySettings, decided_by
 from ...core.work import Work
 from ..jobs.keys import make_keys
 from ..jobs.outcome import Outcome
@@ -22,12 +22,10 @@ from ..settings.derived import settings_from
 from ..settings.stored import action_setup, setup_of
 from .flags import add_files, add_settings, names
 
-_BY = ("poses", "ratio", "tolerance")
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser, "INPUT")
-    add_settings(parser.add_mutually_exclusive_group(), KeySettings, _BY)
+    add_settings(parser.add_mutually_exclusive_group(), KeySettings, AMOUNTS)
     add_settings(parser, KeySettings, ["method"])
     parser.add_argument(
         "--action", metavar="NAME", help="only this action (default: all that are ticked)"
@@ -41,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> Work[Outcome]:
     notes = open_file(options.input, unit=options.unit)
     owner = _owner(options.armature)
-    by = next((name for name in _BY if getattr(options, name) is not None), None)
+    by = decided_by(vars(options))
     settings = settings_from(KeySettings, setup_of(owner).keying, by=by, **vars(options))
     actions = _actions(owner, options.action)
     for bone in options.bones or ():

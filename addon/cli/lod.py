@@ -1,19 +1,19 @@
 """Make skeletons with fewer bones, with their meshes and actions."""
 
 import argparse
-import json
 from collections.abc import Callable
 
 from ...core.errors import SettingError
 from ...core.lod.settings import LodSettings
 from ...core.work import Work
+from ..files import write_json
 from ..jobs.lod import make_levels
 from ..jobs.outcome import Outcome
 from ..scene.actions import assigned, fit_scene
 from ..scene.exporting import keep_objects, save
-from ..scene.importing import file_operation, main_armature, open_file
+from ..scene.importing import main_armature, open_file
 from ..settings.derived import settings_from
-from ..settings.lod import MOST_LEVELS, living_levels
+from ..settings.lod import MOST_LEVELS, living_levels, removed_bones
 from ..settings.stored import setup_of
 from .flags import add_files, add_settings, named_actions, names, positive
 
@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     actions = named_actions(armature, options.action) if options.action else None
     outcome = yield from make_levels(armature, by, amounts, settings, actions, states)
 
-    levels = living_levels(armature)
+    levels, removed = living_levels(armature), removed_bones(armature)
     plays = {level.armature: [pair.action for pair in level.actions] for level in levels}
     if playing := assigned(levels[0].armature)[1]:
         fit_scene(playing)
@@ -75,11 +75,6 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
         keep_objects([each for level in levels for each in level.collection.objects])
     save(options.output, plays)
     if settings.mode == "engine":
-        path = options.output.with_suffix(".removed.json")
-        lists = {each["object"]: each["removed"] for each in outcome.figures["levels"]}
-        with file_operation(f"Cannot write {path}"):
-            path.write_text(
-                json.dumps(lists, indent=1, ensure_ascii=False) + "\n", encoding="utf-8"
-            )
+        write_json(options.output.with_suffix(".removed.json"), removed)
     outcome.notes[:0] = notes
     return outcome

@@ -1,7 +1,6 @@
 """Parses the arguments, runs one command, and turns its end into text and an exit status."""
 
 import argparse
-import json
 import sys
 import time
 from collections.abc import Sequence
@@ -10,8 +9,8 @@ from pathlib import Path
 
 from ...core.errors import PosewrightError
 from ...core.work import Work, finish
+from ..files import write_json
 from ..scene.exporting import SUFFIXES, check_output, check_spares
-from ..scene.importing import file_operation
 from . import batch, compare, crowd, demo, face, hit, keys, lod, puppet, retarget, train
 
 _COMMANDS = {
@@ -54,10 +53,7 @@ def run(arguments: Sequence[str]) -> int:
         _check_outputs(options)
         outcome = finish(_with_progress(options.command.run(options)))
         if options.report:
-            with file_operation(f"Cannot write {options.report}"):
-                options.report.parent.mkdir(parents=True, exist_ok=True)
-                report = json.dumps({**outcome.figures, "notes": outcome.notes}, indent=2)
-                options.report.write_text(report + "\n", encoding="utf-8")
+            write_json(options.report, {**outcome.figures, "notes": outcome.notes})
     except PosewrightError as error:
         print(f"posewright: {error}", file=sys.stderr)
         return 1

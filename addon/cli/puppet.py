@@ -8,7 +8,8 @@ from ...core.formats.takes import TakeSettings
 from ...core.puppet.settings import PuppetSettings
 from ...core.work import Work
 from ..jobs.outcome import Outcome
-from ..jobs.puppet import bake, load_performance, stored_roles
+from ..jobs.performances import load_performance, stored_roles
+from ..jobs.puppet import bake
 from ..jobs.retarget import Borrowed
 from ..scene.actions import fit_scene, set_scene_rate
 from ..scene.exporting import save

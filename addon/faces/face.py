@@ -98,6 +98,15 @@ class Face:
             counts.reshape(len(used), len(self.regions)),
         )
 
+    def starts(self) -> Floats:
+        """What each coefficient adds to each column before any example; last, the rest values."""
+        start = np.zeros((len(self.actor.neutral) + 1, self.edges[-1]))
+        for entry, rest, first in zip(self.entries, self.rests, self.edges, strict=False):
+            start[-1, first : first + len(rest)] = rest
+            for name, move in json.loads(entry.start or "{}").items():
+                start[self.actor.names.index(name), first : first + len(rest)] = move
+        return start
+
     def mapping(self, settings: FaceSettings) -> Mapping:
         if not self.entries:
             raise SettingError(
@@ -105,14 +114,8 @@ class Face:
                 "Pose the rig to match a frame, and click Add Example"
             )
         self.check_controls()
-        start, names = np.zeros((len(self.actor.neutral) + 1, self.edges[-1])), list(self.regions)
-        limits, regions = [], []
-        for entry, control, rest, first in zip(
-            self.entries, self.controls, self.rests, self.edges, strict=False
-        ):
-            start[-1, first : first + len(rest)] = rest
-            for name, move in json.loads(entry.start or "{}").items():
-                start[self.actor.names.index(name), first : first + len(rest)] = move
+        limits, regions, names = [], [], list(self.regions)
+        for entry, control, rest in zip(self.entries, self.controls, self.rests, strict=True):
             limits.append(
                 np.tile((-np.inf, np.inf), (3, 1))
                 if entry.path.endswith("rotation")
@@ -122,7 +125,7 @@ class Face:
         has_start = np.repeat(
             [e.start not in ("", "{}") for e in self.entries], np.diff(self.edges)
         )
-        controls = Controls(np.concatenate(limits), np.array(regions), start, has_start)
+        controls = Controls(np.concatenate(limits), np.array(regions), self.starts(), has_start)
         mapping = Mapping(
             self.actor, self.regions, self.patchwork, self.examples(), controls, settings
         )

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.face.expressions import Actor
-from ..scene.importing import file_operation
+from ..files import file_operation
 from .controls import meshes_of
 
 

@@ -9,7 +9,7 @@ from ...core.work import Work
 from ..scene.actions import actions_of
 from ..scene.bodies import find_body, read_clips
 from ..scene.rig import Rig
-from ..settings.presets import as_data, fill_all, read_preset, write_preset
+from ..settings.presets import as_data, fill, filling, read_preset, write_preset
 from ..settings.stored import action_setup, setup_of
 from .outcome import Outcome
 
@@ -53,7 +53,9 @@ def load_preset(armature: bpy.types.Object, path: Path) -> Outcome:
     }
     fillings = [(setup.bones, data["bones"]), (setup.puppet, puppet)]
     fillings += [(actions[name], each) for name, each in data["actions"].items() if name in actions]
-    fill_all(path, fillings)
+    with filling(path, *(group for group, _ in fillings)):
+        for group, values in fillings:
+            fill(group, values)
     missing = sorted(data["actions"].keys() - actions.keys())
     notes = [f"This character lacks the preset's actions {', '.join(missing)}"] * bool(missing)
     return Outcome(f"Loaded {path.name}", notes)

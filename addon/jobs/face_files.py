@@ -6,14 +6,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.errors import FileError
+from ...core.errors import FileError, SettingError
 from ...core.face.settings import FaceSettings
 from ...core.formats.table import plain_name, read_table
 from ..faces import captures
 from ..faces.controls import Control, candidates
+from ..faces.face import Face
+from ..rollback import unless_it_fails
 from ..settings.lists import empty
-from ..settings.presets import as_data, fill_all, read_preset, write_preset
-from ..settings.rollback import unless_it_fails
+from ..settings.presets import as_data, fill, filling, read_preset, write_preset
 from ..settings.stored import setup_of
 from .face import capture_name, open_capture
 from .face_examples import remember
@@ -32,7 +33,9 @@ def save_preset(rig: Any, path: Path) -> Outcome:
 
 def load_preset(rig: Any, path: Path) -> Outcome:
     setup, data = setup_of(rig).face, read_preset(path, "face", "face")["face"]
-    fill_all(path, [(setup, {name: data[name] for name in data if name not in _OF_THIS_FILE})])
+    with filling(path, setup):
+        fill(setup, {name: data[name] for name in data if name not in _OF_THIS_FILE})
+        _try_reading(rig)
     setup.edition += 1
     posable = candidates(rig, setup.objects, None)
     for entry in setup.controls:
@@ -45,6 +48,15 @@ def load_preset(rig: Any, path: Path) -> Outcome:
         entry.owner = named if named in fitting or not fitting else fitting[0]
         entry.owner = entry.owner or (None if entry.on_keys else rig)
     return Outcome(f"Loaded {len(setup.examples)} examples from {path.name}")
+
+
+def _try_reading(rig: Any) -> None:
+    try:
+        face = Face(rig)
+        face.examples()
+        face.starts()
+    except SettingError as error:
+        raise ValueError(error) from error
 
 
 def set_up(rig: Any, capture: Path, examples: Path | None, settings: FaceSettings) -> None:

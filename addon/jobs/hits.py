@@ -15,8 +15,9 @@ from ...core.hits.settings import Hit, HitSettings
 from ...core.motion.loops import lengthened
 from ...core.motion.model import Clip
 from ...core.work import Work, finish, stage
+from ..rollback import all_or_nothing
 from ..scene.actions import assign, assigned, fingerprint, scene_rate
-from ..scene.importing import all_or_nothing
+from ..scene.rig import Rig
 from ..settings.derived import settings_from
 from ..settings.lists import empty
 from ..settings.stored import action_setup, setup_of
@@ -83,7 +84,8 @@ def stored_hits(target: Target) -> tuple[Clip, float, list[Hit]]:
     setup = setup_of(target.rig.armature).hits
     if setup.base is None:
         raise SettingError("Choose the base action that the hits land on")
-    if _kept.get("base", (None,))[0] != (key := (setup.base.session_uid, scene_rate())):
+    key = setup.base.session_uid, fingerprint(setup.base), setup.base.frame_range[:], scene_rate()
+    if _kept.get("base", (None,))[0] != key:
         _kept["base"] = key, target.clip(setup.base)
     start, part_of = setup.base.frame_range[0], target.anatomy.part_of
     hits = [
@@ -99,16 +101,18 @@ def stored_hits(target: Target) -> tuple[Clip, float, list[Hit]]:
     return _kept["base"][1], start, hits
 
 
+def stored_mask(armature: Any) -> list[str]:
+    return [each.name for each in setup_of(armature).hits.mask]
+
+
 def update_hits(armature: Any, *, afresh: bool = True) -> Work[Outcome]:
     """Bake the stored hits. The last result is replaced, unless the user has edited it."""
     setup = setup_of(armature).hits
-    target = (not afresh and kept_target(armature)) or (
-        yield from stage(read_target(armature), 0, 0.8)
-    )
-    masked = [each.name for each in setup.mask]
-    outcome = yield from stage(
-        bake_hits(target, *stored_hits(target), settings_from(HitSettings, setup), masked), 0.8, 1
-    )
+    target = kept_target(armature)
+    if afresh or not (target and target.rig.is_like(Rig(armature))):
+        target = yield from stage(read_target(armature), 0, 0.8)
+    settings, masked = settings_from(HitSettings, setup), stored_mask(armature)
+    outcome = yield from stage(bake_hits(target, *stored_hits(target), settings, masked), 0.8, 1)
     keep_result(setup, outcome)
     for hit, played in zip(setup.hits, outcome.figures["reactions"], strict=True):
         hit.played = played
@@ -172,9 +176,9 @@ def make_set(
     directions: int,
     forces: Sequence[float],
     bones: Sequence[str],
+    masked: Sequence[str] = (),
 ) -> Work[Outcome]:
-    """An action with root motion for each direction, force and part, with the hit on its second
-    frame."""
+    """An action with root motion for each direction, force and part, hit on its second frame."""
     parts = list(dict.fromkeys(target.anatomy.part_of(target.bone(name)) for name in bones))
     if not 0 < directions * len(forces) * len(parts) <= _MOST_IN_A_SET:
         raise SettingError(f"A set may have 1 to {_MOST_IN_A_SET} actions")
@@ -187,9 +191,8 @@ def make_set(
     with all_or_nothing():
         for part, turn, force in cases:
             degrees = 360 * turn / directions
-            clip = reactor.react(
-                opening, [Hit(1 / base.rate, part, np.radians(degrees), force)]
-            ).clip
+            hit = Hit(1 / base.rate, part, np.radians(degrees), force)
+            clip = reactor.react(opening, [hit], [target.bone(name) for name in masked]).clip
             name = f"Hit_{PARTS[part]}_{degrees:03.0f}_{force:.0f}N"
             action = finish(
                 write_result(

@@ -25,14 +25,15 @@ from ..live import session
 from ..live.blender_vr import BlenderVR
 from ..live.body import BodyDriver
 from ..live.face import FaceDriver
+from ..rollback import unless_it_fails
 from ..scene.rig import Rig
 from ..settings.calibrations import stored_calibration
 from ..settings.derived import settings_from
-from ..settings.rollback import unless_it_fails
 from ..settings.stored import setup_of
 from .face import adopt_actor
 from .outcome import Outcome
-from .puppet import poser_for, prepare, stored_performance, stored_roles
+from .performances import stored_performance, stored_roles
+from .puppet import poser_for, prepare
 
 _PATIENCE = 30.0  # seconds, for a child process to open its source
 

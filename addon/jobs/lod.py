@@ -20,9 +20,9 @@ from ..levels.ranking import store_ranking
 from ..levels.showing import action_on, hide, show_level
 from ..levels.thinning import thin
 from ..levels.translators import store_translator, stored_translator
+from ..rollback import all_or_nothing
 from ..scene.actions import assign, assigned, slot_for
 from ..scene.clips import write_values
-from ..scene.importing import all_or_nothing
 from ..scene.rig import Rig
 from ..settings.derived import settings_from
 from ..settings.lists import check_own

@@ -17,10 +17,10 @@ from ...core.networks.judging import Judge
 from ...core.networks.page import page
 from ...core.networks.player import Player
 from ...core.work import Work, stage
+from ..files import file_operation, write_text
 from ..live import session
 from ..live.network import NetworkDriver, ticking
 from ..scene.actions import actions_of, assign, scene_rate
-from ..scene.importing import file_operation
 from ..settings.derived import settings_from
 from ..settings.stored import setup_of
 from .hits import keep_result, read_target, stored_hits, write_result
@@ -96,9 +96,7 @@ def compare(target: Target, paths: Sequence[Path], output: Path) -> Work[Outcome
             name: about[name] for name in ("model", "parameters", "minutes", "adversarial", "curve")
         }
         rows.append({"name": path.stem, "loss": about["curve"][-1][1], **facts, **row})
-    with file_operation(f"Cannot write {output}"):
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.write_text(page(armature.name, rows, teacher), encoding="utf-8")
+    write_text(output, page(armature.name, rows, teacher))
     told = ", ".join(f"{row['name']} {row['error']:.1f} cm" for row in rows)
     return Outcome(
         f"Wrote {output}. Errors: {told}",

@@ -1,29 +1,25 @@
 """Puppet's jobs: getting a character ready, and baking a take onto it."""
 
 import copy
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import bpy
 import numpy as np
 
-from ...core.errors import FileError, SettingError, TrackingError
-from ...core.formats.takes import TakeSettings, read_take, tpose_path
 from ...core.motion import transforms
 from ...core.motion.arrays import on_ground
 from ...core.motion.humanoid import Humanoid
 from ...core.motion.kinematics import to_world
-from ...core.motion.model import TRACKER_ROLES, Take
+from ...core.motion.model import TRACKER_ROLES
 from ...core.motion.retarget import retarget
 from ...core.puppet.library import LibraryClip
-from ...core.puppet.performer import Performer, find_performer, first_complete_row, in_tpose
 from ...core.puppet.puppeteer import Puppeteer
 from ...core.puppet.settings import PuppetSettings
 from ...core.puppet.steering import Home
 from ...core.work import Work, finish, stage
 from ..live import review
 from ..sample.figure import sample_body
-from ..sample.motions import basic_clips, sample_clips, sample_take
+from ..sample.motions import basic_clips, sample_clips
 from ..scene.actions import assign, assigned, frames_of, scene_rate
 from ..scene.bodies import find_body, read_clips
 from ..scene.clips import read_clip, shown_pose
@@ -34,75 +30,8 @@ from ..settings.picks import picked_rows
 from ..settings.stored import action_setup, button_of, chosen_bones, setup_of
 from .character import ticked_actions
 from .outcome import Outcome
+from .performances import Performance, load_performance
 from .retarget import Borrowed
-
-
-@dataclass(frozen=True)
-class Performance:
-    """A take, ready to play."""
-
-    name: str
-    take: Take
-    performer: Performer
-    notes: list[str] = field(default_factory=list)
-    tpose: Take | None = None
-
-
-def load_performance(
-    path: Path,
-    calibration: Path | None = None,
-    trackers: list[str] | None = None,
-    settings: TakeSettings | None = None,
-) -> Performance:
-    """Read a take and find its performer. `trackers` keeps only those roles."""
-    settings = settings or TakeSettings()
-    take, notes = read_take(path, settings)
-    if trackers is not None:
-        take = take.with_roles(_roles(trackers))
-    performer, row = find_performer(take), first_complete_row(take)
-    if calibration is None and tpose_path(path).exists():
-        calibration = tpose_path(path)
-    if calibration:
-        posed, more = read_take(calibration, settings)
-        row = first_complete_row(posed.with_roles(take.roles))
-        if not in_tpose(row)[0]:
-            raise TrackingError(f"{calibration.name} does not start with a T-pose")
-        performer, notes = find_performer(row), notes + more
-    elif not performer.posed:
-        notes.append(
-            f"{path.name} starts with no T-pose, so head height and standard grips were used"
-        )
-    seen = take.with_roles(TRACKER_ROLES).seen.any(axis=0)
-    if unused := [
-        role for role, each in zip(TRACKER_ROLES, seen & ~performer.tracked, strict=True) if each
-    ]:
-        notes.append(f"Not used, for want of a standing T-pose with them: {', '.join(unused)}")
-    return Performance(
-        path.stem, take, performer, list(dict.fromkeys(notes)), row if performer.posed else None
-    )
-
-
-def _roles(trackers: list[str]) -> list[str]:
-    if unknown := [role for role in trackers if role not in TRACKER_ROLES]:
-        raise SettingError(f'"{unknown[0]}" is no tracker. Choose from {", ".join(TRACKER_ROLES)}')
-    return [role for role in TRACKER_ROLES if role in trackers or role in TRACKER_ROLES[:3]]
-
-
-def stored_roles(armature: bpy.types.Object) -> list[str]:
-    return _roles(list(setup_of(armature).puppet.trackers))
-
-
-def stored_performance(armature: bpy.types.Object) -> Performance:
-    """The take that the armature's set-up names."""
-    setup, roles = setup_of(armature).puppet, stored_roles(armature)
-    if setup.source == "SAMPLE":
-        take = sample_take().with_roles(roles)
-        return Performance("Sample Take", take, find_performer(take), tpose=take[:1])
-    if not setup.take:
-        raise FileError("Choose a take file first")
-    calibration = Path(bpy.path.abspath(setup.calibration)) if setup.calibration else None
-    settings = settings_from(TakeSettings, setup)
-    return load_performance(Path(bpy.path.abspath(setup.take)), calibration, roles, settings)
 
 
 def prepare(

@@ -9,12 +9,14 @@ from ...core.formats.takes import write_take
 from ...core.keyposes.settings import KeySettings
 from ...core.lod.settings import CrowdSettings
 from ...core.work import Work, finish, stage
+from ..files import file_operation
+from ..rollback import all_or_nothing
 from ..sample.character import add_character
 from ..sample.face import RATE, SHAPES, add_features, performance, write_capture
 from ..sample.motions import sample_take
 from ..scene.actions import fit_scene, scene_rate, set_scene_rate
 from ..scene.exporting import save
-from ..scene.importing import all_or_nothing, clear_scene, file_operation
+from ..scene.importing import clear_scene
 from ..scene.strip import render_strip
 from ..settings.stored import setup_of
 from ..settings.takes import user_folder
@@ -23,7 +25,8 @@ from .crowd import make_crowd
 from .hits import add_hit
 from .keys import make_keys
 from .outcome import Outcome
-from .puppet import bake, load_performance
+from .performances import load_performance
+from .puppet import bake
 
 _STRIP_SECONDS = (0, 2.3, 4.3, 4.9, 5.5, 7.5, 8.2, 10)
 NEXT_STEPS = {

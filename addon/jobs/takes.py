@@ -17,7 +17,8 @@ from ..settings.stored import setup_of, studio
 from . import face
 from .keys import make_keys
 from .outcome import Outcome
-from .puppet import bake, load_performance, stored_roles
+from .performances import load_performance, stored_roles
+from .puppet import bake
 
 
 def solve_again(armature: bpy.types.Object, entry: Any) -> Work[Outcome]:

@@ -10,7 +10,7 @@ from ...core.hits.anatomy import PARTS, Anatomy, Shapes
 from ...core.hits.falls import gets_up
 from ...core.hits.reactions import Cause, estimate, is_reaction
 from ...core.hits.reactor import Reactor
-from ...core.hits.settings import HitSettings
+from ...core.hits.settings import Hit, HitSettings
 from ...core.lod.flesh import Flesh, moves_of
 from ...core.motion.arrays import length
 from ...core.motion.kinematics import heads
@@ -125,6 +125,9 @@ class Target:
             f'"{self.rig.armature.name}" has no bone "{name}". Name a bone, or one of '
             f"{', '.join(PARTS)}"
         )
+
+    def hit(self, seconds: float, bone: str, degrees: float, newtons: float) -> Hit:
+        return Hit(seconds, self.anatomy.part_of(self.bone(bone)), np.radians(degrees), newtons)
 
     def poser(self, base: Clip) -> Poser:
         return Poser(

@@ -23,7 +23,7 @@ from ...core.networks.lessons import generate
 from ...core.networks.settings import TrainSettings
 from ...core.work import Work, stage
 from ..children import launch
-from ..scene.importing import file_operation
+from ..files import file_operation, write_json
 from ..settings.derived import settings_from
 from ..settings.preferences import preferences
 from ..settings.stored import setup_of
@@ -68,8 +68,7 @@ def _usable_python(python: str) -> Work[str]:
     if not python and bpy.app.binary_path:
         raise SettingError(
             'Training needs a Python 3.13 with PyTorch. Run "python -m pip install torch onnx '
-            'onnxscript", '
-            "and name that Python in Posewright's preferences or with --python"
+            "onnxscript\", and name that Python in Posewright's preferences or with --python"
         )
     with closing(_messages(child.check, python or sys.executable)) as messages:
         for message in messages:
@@ -121,9 +120,7 @@ def train(
                 (folder / stale).unlink(missing_ok=True)
             for name, table in zip(("poses", "controls"), tables, strict=True):
                 np.save(folder / f"{name}.npy", table)
-            (folder / "job.json").write_text(
-                json.dumps(job | {"seconds": max(spare, settings.minutes * 30)})
-            )
+        write_json(folder / "job.json", job | {"seconds": max(spare, settings.minutes * 30)})
         del tables
 
     share = 0.0

@@ -16,11 +16,12 @@ from ...core.motion.arrays import Bools, Floats, length
 from ...core.motion.kinematics import tails, to_world
 from ...core.motion.model import Channels
 from ...core.work import Work, stage
-from ..scene.actions import scene_rate, slot_for, stand_in, whole_frames
+from ..scene.actions import scene_rate, slot_for, whole_frames
 from ..scene.clips import is_constrained, posed_matrices
 from ..scene.curves import sample_curves, set_linear_keys, set_spline_keys
 from ..scene.posing import Posing
 from ..scene.rig import Rig
+from ..scene.stand_in import stand_in
 from ..scene.tracks import curves_in, list_tracks, reaches
 from ..settings.picks import picked_rows
 from .footing import Footing, find_contacts

@@ -13,7 +13,7 @@ from ...core.motion.model import TRACKER_ROLES, Take
 from ...core.puppet.performer import Performer, brought_to, find_performer, in_tpose
 from ...core.puppet.puppeteer import Puppeteer
 from ...core.work import Work
-from ..scene.importing import file_operation
+from ..files import file_operation
 from ..scene.poser import Poser
 from ..settings.calibrations import store_calibration
 from . import cues, review

@@ -14,6 +14,8 @@ from ...core.networks.player import Player
 from ..scene.poser import Poser
 from .posing import LivePosing
 
+_MOST_STEPS = 8  # in a tick; after a stall the character goes on from where it was
+
 
 class _Clock:
     """A source of empty rows, one for each step that is due."""
@@ -26,7 +28,8 @@ class _Clock:
     def poll(self) -> Take:
         due = int((time.monotonic() - self._last) * RATE)
         self._last += due / RATE
-        return Take((), np.arange(min(due, 8)) / RATE, np.empty((due, 0, 3)), np.empty((due, 0, 4)))
+        rows = min(due, _MOST_STEPS)
+        return Take((), np.arange(rows) / RATE, np.empty((rows, 0, 3)), np.empty((rows, 0, 4)))
 
     def pulse(self) -> None:
         """There is no one to tell."""

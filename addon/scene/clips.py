@@ -10,10 +10,11 @@ from ...core.motion.arrays import Floats, Ints
 from ...core.motion.kinematics import from_world
 from ...core.motion.model import Clip
 from ...core.work import Work, finish
-from .actions import channelbag, curves_of, frames_of, new_action, scene_rate, slot_for, stand_in
+from .actions import channelbag, curves_of, frames_of, new_action, scene_rate, slot_for
 from .curves import sample_curves, set_linear_keys
 from .posing import Posing
 from .rig import Rig, gather, transform_properties
+from .stand_in import stand_in
 
 _STILL = 1e-6  # a channel that moves less is constant; about the precision of a stored key
 

@@ -3,7 +3,6 @@
 For the command line, which owns the open file: an export removes the actions that were not chosen.
 """
 
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,10 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
+from ...core.drafts import drafted
 from ...core.errors import FileError
+from ..files import file_operation
 from .actions import assigned, poses_bones, slot_for
-from .importing import file_operation
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx", ".bvh")
 type Plays = Mapping[Any, Sequence[bpy.types.Action]]  # each object's chosen actions
@@ -26,6 +26,8 @@ def check_output(path: Path, inputs: Sequence[Path], suffixes: Sequence[str]) ->
             f"Cannot write {path.name}: the output must be one of {', '.join(suffixes)}"
         )
     check_spares(path, inputs)
+    if path.suffix.lower() == ".gltf" and path.with_suffix(".bin").exists() and not path.exists():
+        raise FileError(f"{path.name} would replace {path.stem}.bin, which is another file's")
 
 
 def check_spares(path: Path, inputs: Sequence[Path]) -> None:
@@ -55,14 +57,10 @@ def save(path: Path, plays: Plays, polish: Callable[[Path], None] | None = None)
             bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
             return
         _keep_only(plays)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.stem + suffix)
+        with drafted(path) as draft:
             {".fbx": _fbx, ".bvh": _bvh}.get(suffix, _gltf)(draft, plays)
             if polish:
                 polish(draft)
-            for beside in set(Path(folder).iterdir()) - {draft}:
-                beside.replace(path.with_name(beside.name))
-            draft.replace(path)
 
 
 def _keep_only(plays: Plays) -> None:
@@ -92,6 +90,7 @@ def _gltf(path: Path, plays: Plays) -> None:
     bpy.ops.export_scene.gltf(
         filepath=str(path),
         export_format="GLB" if path.suffix == ".glb" else "GLTF_SEPARATE",
+        export_texture_dir=f"{path.stem}_textures",  # two characters may name theirs alike
         export_anim_slide_to_zero=True,
     )
 

@@ -1,7 +1,6 @@
 """Opens a character or clip file with Blender's own importers."""
 
 import contextlib
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,38 +9,13 @@ import bpy
 import numpy as np
 
 from ...core.errors import FileError, RigError
+from ..files import file_operation
 from . import bvh
 from .actions import actions_of, curves_of, retime, scene_rate, set_scene_rate
 from .rig import gather
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", ".bvh")
 MOST_BYTES = 4 << 30
-
-
-@contextlib.contextmanager
-def file_operation(failure: str) -> Iterator[None]:
-    """Keeps an importer's or exporter's chatter off the terminal, and words its errors."""
-    try:
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            yield
-    except OSError as error:
-        raise FileError(f"{failure}: {error.strerror}") from error
-    except RuntimeError as error:
-        lines = [
-            line for line in str(error).splitlines() if line and not line.startswith("Location")
-        ]
-        raise FileError(f"{failure}: {lines[-1].removeprefix('Error: ')}") from error
-
-
-@contextlib.contextmanager
-def all_or_nothing() -> Iterator[None]:
-    """If the block fails or is cancelled, every data-block that it made is removed."""
-    before = {each.session_uid for each in bpy.data.all_ids}
-    try:
-        yield
-    except BaseException:
-        bpy.data.batch_remove([each for each in bpy.data.all_ids if each.session_uid not in before])
-        raise
 
 
 def check_readable(path: Path) -> None:

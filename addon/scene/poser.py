@@ -14,11 +14,12 @@ from ...core.motion.kinematics import heads
 from ...core.motion.model import Clip
 from ...core.work import Work, finish
 from . import rigify
-from .actions import scene_rate, stand_in
+from .actions import scene_rate
 from .clips import is_constrained, posed_matrices, write_values
 from .controls import Controls, trace
 from .ik_squash import Squash
 from .rig import SCALE, Rig
+from .stand_in import stand_in
 
 _CLOSE_ENOUGH = 0.02
 

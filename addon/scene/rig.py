@@ -100,6 +100,13 @@ class Rig:
                 return each
         raise RigError("The armature was deleted")
 
+    def is_like(self, other: "Rig") -> bool:
+        """Whether the same channels give the same poses on both, wherever they stand."""
+        mine, theirs = self.skeleton, other.skeleton
+        return (mine.names, self.modes) == (theirs.names, other.modes) and np.allclose(
+            mine.rest.matrices(), theirs.rest.matrices(), atol=1e-6
+        )
+
     @property
     def inherits_plainly(self) -> bool:
         return not self._inheritance

@@ -9,8 +9,8 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.motion.arrays import Floats
+from ..files import file_operation
 from .actions import set_frame
-from .importing import file_operation
 from .rig import gather
 
 _HEIGHT = 300  # pixels

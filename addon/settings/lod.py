@@ -1,5 +1,6 @@
 """Motion LoD's stored set-up."""
 
+import json
 from typing import Any
 
 import bpy
@@ -114,6 +115,11 @@ def living_levels(armature: Any) -> list[Any]:
         for each in levels
         if each.armature and each.armature.users_collection and each.collection
     ]
+
+
+def removed_bones(armature: Any) -> dict[str, list[str]]:
+    """The bones that each level lacks, by the level's name."""
+    return {each.armature.name: json.loads(each.removed) for each in living_levels(armature)}
 
 
 CLASSES = (Moment, RankedBone, Refitted, StoredLevel, LodSetup)

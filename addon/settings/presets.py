@@ -1,16 +1,17 @@
 """Stored settings as JSON files, for other .blend files."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ...core.errors import FileError
-from ..scene.importing import file_operation
+from ..files import file_operation, write_json
+from ..rollback import unless_it_fails
 from .lists import empty
-from .rollback import unless_it_fails
 
 PRESET_VERSION = 1
 _MOST_BYTES = 256 << 20
@@ -49,24 +50,19 @@ def fill(group: Any, data: dict[str, Any]) -> None:
             setattr(group, name, set(value) if about.is_enum_flag else value)
 
 
-def fill_all(path: Path, fillings: list[tuple[Any, Any]]) -> None:
-    """Fill each group with its data from a preset, or else leave all as they were."""
+@contextmanager
+def filling(path: Path, *groups: Any) -> Iterator[None]:
+    """For a block that fills these groups from a preset. If that is damaged, they stay as they
+    were."""
     try:
-        with unless_it_fails(*(group for group, _ in fillings)):
-            for group, data in fillings:
-                fill(group, data)
-    except (TypeError, ValueError, KeyError) as error:
+        with unless_it_fails(*groups):
+            yield
+    except (TypeError, ValueError, KeyError, AttributeError) as error:
         raise FileError(f"{path.name} is damaged: {error}") from error
 
 
 def write_preset(path: Path, kind: str, data: dict[str, Any]) -> None:
-    text = json.dumps(
-        {"posewright": kind, "version": PRESET_VERSION, **data}, ensure_ascii=False, indent=1
-    )
-    draft = path.with_name(f"{path.name}.part")
-    with file_operation(f"Cannot write {path}"):
-        draft.write_text(text + "\n", encoding="utf-8")
-        draft.replace(path)
+    write_json(path, {"posewright": kind, "version": PRESET_VERSION, **data})
 
 
 def read_preset(path: Path, kind: str, *parts: str) -> dict[str, Any]:

@@ -13,18 +13,14 @@ from bpy.props import (
 )
 
 from ...core.errors import SettingError
-from ...core.formats.takes import TakeSettings
-from ...core.keyposes.settings import KeySettings
 from ...core.motion.bone_map import PARTS, part_label
-from ...core.motion.model import TRACKER_ROLES
 from ...core.puppet.buttons import BUTTONS
-from ...core.puppet.settings import PuppetSettings
 from . import crowd, face, hits, lod
-from .derived import with_settings
+from .keys import KeysSetup
+from .puppet import PuppetSetup
 
 FORMAT_VERSION = 1
 _OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
-_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"}
 
 
 def _jump_to_pick(self: Any, context: bpy.types.Context) -> None:
@@ -61,75 +57,6 @@ class BoneMapSetup(bpy.types.PropertyGroup):
     }
 
 
-@with_settings(PuppetSettings, TakeSettings)
-class PuppetSetup(bpy.types.PropertyGroup):
-    source: EnumProperty(
-        name="Source",
-        description="Where the trackers come from",
-        items=[
-            ("OPENXR", "OpenXR", "Live, from the active OpenXR runtime"),
-            ("TAKE", "Take", "From a recorded file"),
-            ("SAMPLE", "Sample", "From a built-in take, for trying without a headset"),
-            ("BLENDER_VR", "Blender VR", "Head and hands from Blender's own VR session"),
-            ("VMC", "VMC", "Live, from a program that sends the Virtual Motion Capture protocol"),
-        ],
-    )
-    sample_rate: IntProperty(
-        name="Rate", description="Samples a second", default=90, min=10, max=500
-    )
-    port: IntProperty(
-        name="Port", description="The UDP port to listen on", default=39539, min=1, max=65535
-    )
-    listen_everywhere: BoolProperty(
-        name="Other Computers",
-        description="Accept packets from the network, not only from this computer",
-    )
-    send: BoolProperty(name="Send VMC", description="Send the solved body to a streaming app")
-    send_host: StringProperty(name="Address", description="Where the app runs", default="127.0.0.1")
-    send_port: IntProperty(
-        name="Port", description="The app's UDP port", default=39540, min=1, max=65535
-    )
-    limbs: EnumProperty(
-        name="Limbs",
-        description="Which of a Rigify rig's controls move its limbs. Both sets get keys",
-        items=[("IK", "IK", "Hands, feet and poles"), ("FK", "FK", "A rotation for each bone")],
-    )
-    tpose: StringProperty(options={"HIDDEN"})  # JSON; see calibrations.py
-    take: StringProperty(
-        name="Take", description="A tracker file", subtype="FILE_PATH", options=_PATH
-    )
-    calibration: StringProperty(
-        name="T-Pose",
-        description="Another take of the same performer and trackers that starts with a T-pose",
-        subtype="FILE_PATH",
-        options=_PATH,
-    )
-    trackers: EnumProperty(
-        name="Trackers",
-        description="The body trackers to use, where the source has them",
-        items=[(role, part_label(role), "Use this tracker") for role in TRACKER_ROLES[3:]],
-        options={"ENUM_FLAG"},
-        default=set(TRACKER_ROLES[3:]),
-    )
-
-
-def _poses_dragged(self: Any, context: bpy.types.Context) -> None:
-    from ..jobs.keys import follow_count  # it reads these settings
-
-    follow_count(self.id_data)
-
-
-@with_settings(KeySettings, updates={"poses": _poses_dragged})
-class KeysSetup(bpy.types.PropertyGroup):
-    all_ticked: BoolProperty(name="All Ticked Actions", description="Not only the assigned action")
-    selected_only: BoolProperty(name="Selected Bones", description="Leave other curves as they are")
-    use_range: BoolProperty(
-        name="Frame Range", description="Leave keys outside a range as they are"
-    )
-    start: IntProperty(name="Start", description="The first frame of the range", default=1)
-    end: IntProperty(name="End", description="The last frame of the range", default=250)
-
-
 class CharacterSetup(bpy.types.PropertyGroup):
     version: IntProperty(options={"HIDDEN"})
     bones: PointerProperty(type=BoneMapSetup)
@@ -150,7 +77,7 @@ def _take_renamed(self: Any, context: bpy.types.Context) -> None:
 class TakeEntry(bpy.types.PropertyGroup):
     name: StringProperty(name="Name", description="Double-click to rename", update=_take_renamed)
     tool: StringProperty()
-    path: StringProperty(subtype="FILE_PATH", options=_PATH)
+    path: StringProperty(subtype="FILE_PATH", options={"PATH_SUPPORTS_BLEND_RELATIVE"})
     start: IntProperty()
     action: PointerProperty(type=bpy.types.Action)
 

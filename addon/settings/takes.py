@@ -11,7 +11,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.importing import file_operation
+from ..files import file_operation
 from .stored import studio
 
 handlers: Any = bpy.app.handlers

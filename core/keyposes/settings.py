@@ -1,8 +1,16 @@
 """The settings of Key Poses."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..settings import Settings, setting
+
+AMOUNTS = ("poses", "ratio", "tolerance")
+
+
+def decided_by(given: Mapping[str, object]) -> str | None:
+    """The amount that a script or a command line gives, if any."""
+    return next((name for name in AMOUNTS if given.get(name) is not None), None)
 
 
 @dataclass(frozen=True)

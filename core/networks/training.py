@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..drafts import drafted
 from .encoding import ROOT
 from .losses import Critic, Losses
 from .models import Stepper
@@ -162,10 +163,9 @@ class Trainer:
         }
 
     def _save(self) -> None:
-        draft = self._checkpoint.with_suffix(".part.npz")
         arrays: Any = {name: value.cpu().numpy() for name, value in self._tensors().items()}
-        np.savez(draft, curve=np.reshape(self.curve, (-1, 2)), seconds=self.seconds, **arrays)
-        draft.replace(self._checkpoint)
+        with drafted(self._checkpoint) as draft:
+            np.savez(draft, curve=np.reshape(self.curve, (-1, 2)), seconds=self.seconds, **arrays)
 
     def _resume(self) -> None:
         """The optimiser's averages fill again within a hundred steps."""
@@ -197,6 +197,5 @@ class Trainer:
         )
         for node in program.model.graph.all_nodes():  # they hold this computer's paths
             node.metadata_props.clear()
-        draft = path.with_name(f"{path.name}.part")
-        program.save(draft, external_data=False)
-        draft.replace(path)
+        with drafted(path) as draft:
+            program.save(draft, external_data=False)

@@ -55,6 +55,32 @@ def test_a_job_that_would_do_harm_is_refused(folder, command, old, new, words):
     assert not (folder / "out").exists()
 
 
+def test_jobs_chain_within_a_folder_that_can_be_moved(folder):
+    second = (
+        JOB.replace("keys", "lod").replace("in/**/*.bvh", "out/*.glb").replace("poses", "bones")
+    )
+    (folder / "jobs.toml").write_text(JOB + second.replace('= ".glb"', '= "fbx"'))
+    (folder / "in/._a.bvh").write_text("what macOS leaves on a shared drive")
+    assert batch(folder, "--workers", "1") == (0, 4, 0, 0)
+    assert (folder / "out/a.fbx").exists()
+    assert batch(shutil.copytree(folder, folder / "moved")) == (0, 0, 4, 0)
+
+
+def test_outputs_below_the_inputs_are_not_read_again(folder):
+    job = JOB.replace('"out"', '"in/out"').replace(".glb", ".bvh").replace("*.bvh", "a.bvh")
+    (folder / "jobs.toml").write_text(job)
+    assert [batch(folder, "--workers", "1") for _ in range(2)] == [(0, 1, 0, 0), (0, 0, 1, 0)]
+
+
+def test_no_job_replaces_what_a_later_one_is_to_read(folder, command):
+    (folder / "out").mkdir()
+    (folder / "out/a.glb").write_text("the user's own")
+    later = '[[job]]\ncommand = "retarget"\ninputs = "in/*"\noutput = "more"\n'
+    (folder / "jobs.toml").write_text(f'{JOB}{later}arguments = ["--clips=out/a.glb"]')
+    assert "a.glb, is also an input" in command("batch", folder / "jobs.toml", fails=True)
+    assert (folder / "out/a.glb").read_text() == "the user's own"
+
+
 def test_a_crash_or_a_timeout_costs_one_task(tmp_path):
     worker, endings = Worker(), []
     for timeout, crashes in ((60, True), (0.01, False), (60, False)):

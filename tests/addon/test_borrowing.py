@@ -2,7 +2,8 @@
 
 import bpy
 import numpy as np
-from posewright.addon.jobs.puppet import load_performance, prepare
+from posewright.addon.jobs.performances import load_performance
+from posewright.addon.jobs.puppet import prepare
 from posewright.addon.sample.figure import sample_body
 from posewright.addon.scene.importing import main_armature, open_file
 from posewright.addon.scene.rig import Rig

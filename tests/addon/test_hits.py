@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from posewright.addon.jobs.target import Target
 from posewright.addon.sample.gait import Score, perform
+from posewright.addon.scene.actions import curves_of
 from posewright.addon.scene.importing import main_armature, open_file
 from posewright.core.hits.anatomy import CHEST, FIRST_LEG, HEAD, LIMITS
 from posewright.core.hits.footwork import ball_heights
@@ -112,6 +113,22 @@ def test_editing_a_hit_replaces_its_result(sample):
     assert sample.pose.bones["hips"].head.x < -0.1
     hit.frame = 500
     assert "outside" in hit.played
+
+
+def test_an_edit_sees_what_was_done_to_the_base_and_the_rig(sample):
+    bpy.context.scene.frame_set(20)
+    bpy.ops.posewright.add_hit()
+    setup, bones = sample.posewright.hits, sample.pose.bones
+    curves = curves_of(setup.base, setup.base.slots[0])
+    for key in next(c for c in curves if c.data_path.endswith('head"].scale')).keyframe_points:
+        key.co.y = 2
+    setup.hits[0].force = 700
+    bpy.context.scene.frame_set(5)
+    assert bones["head"].scale.x == pytest.approx(2)
+    bones["chest"].rotation_mode = "XYZ"
+    setup.hits[0].force = 800
+    bpy.context.scene.frame_set(25)
+    assert abs(bones["chest"].rotation_euler.x) > 0.03
 
 
 def test_a_game_set_and_clear_refusals(command, tmp_path):

@@ -1,6 +1,6 @@
 """Every button, in every state: it works, or says why not and leaves the file as it was."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from types import SimpleNamespace
 
@@ -95,6 +95,27 @@ def test_a_button_that_fails_says_why_and_changes_nothing(state, tmp_path, monke
         assert not error or file_as_it_is() == before, button.bl_idname
         session.abandon()
         revert()
+
+
+def test_every_button_undoes_and_redoes(tmp_path):
+    set_up()
+    for first in ("make_levels", "load_capture", "pick_frame"):
+        getattr(bpy.ops.posewright, first)()
+    revert, changing = saved(tmp_path), set()
+    for button in usable(operators.CLASSES, but=("train", "save_preset", "save_face")):
+        bpy.ops.ed.undo_push(message="Before")
+        before = repr(file_as_it_is())
+        with suppress(RuntimeError):
+            operator_of(button)("EXEC_DEFAULT", True)
+        session.abandon()
+        if (after := repr(file_as_it_is())) != before:
+            changing.add(button)
+            bpy.ops.ed.undo()
+            assert repr(file_as_it_is()) == before, button.bl_idname
+            bpy.ops.ed.redo()
+            assert repr(file_as_it_is()) == after, button.bl_idname
+        revert()
+    assert len(changing) >= 15
 
 
 def test_a_cancelled_job_changes_nothing(tmp_path):

@@ -1,3 +1,4 @@
+import json
 import re
 import runpy
 
@@ -10,7 +11,7 @@ from posewright.addon.levels.showing import show_level
 from posewright.addon.scene.importing import clear_scene
 from posewright.addon.settings.presets import as_data
 from posewright.core.errors import FileError
-from real_files import ROOT
+from real_files import KNIGHT, ROOT, real
 
 STORED = ROOT / "tests" / "stored"
 
@@ -80,6 +81,29 @@ def test_the_manuals_scripts_run(command, tmp_path, monkeypatch):
         clear_scene()
         (tmp_path / "script.py").write_text(script)
         runpy.run_path("script.py")
+
+
+def test_two_gltf_outputs_in_a_folder_share_no_file(command, tmp_path):
+    for name in ("a", "b"):
+        command("keys", real(KNIGHT), "--action", "Idle", "--output", tmp_path / f"{name}.gltf")
+    a, b = (
+        {each["uri"] for each in (*tree["images"], *tree["buffers"])}
+        for tree in (json.loads((tmp_path / f"{name}.gltf").read_bytes()) for name in "ab")
+    )
+    assert a.isdisjoint(b)
+    assert all((tmp_path / each).is_file() for each in a | b)
+    (tmp_path / "a.gltf").rename(tmp_path / "c.gltf")
+    flags = "keys", tmp_path / "c.gltf", "--output", tmp_path / "a.gltf"
+    assert "would replace a.bin" in command(*flags, fails=True)
+
+
+def test_a_script_can_choose_trackers_and_a_network(sample):
+    take = STORED / "take-1.csv"
+    assert len(api.puppet(sample, take, trackers=["waist"], solver="nearest")["trackers"]) == 4
+    with pytest.raises(api.PosewrightError, match="Unit must be"):
+        api.puppet(sample, take, take_unit="ell")
+    blows, model = [(0.2, "head", 0, 500)], STORED / "model-1.onnx"
+    assert "model-1" in api.hit(sample, bpy.data.actions["Idle"], blows, network=model)["action"]
 
 
 def test_disabling_leaves_nothing_behind():

@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 import pytest
 from posewright.addon.jobs.live import start_puppet
-from posewright.addon.jobs.puppet import Performance, bake
+from posewright.addon.jobs.performances import Performance
+from posewright.addon.jobs.puppet import bake
 from posewright.addon.live import session
 from posewright.addon.sample.motions import sample_take
 from posewright.addon.scene.importing import clear_scene, main_armature, open_file

@@ -8,7 +8,8 @@ import sys
 import numpy as np
 from cmu_measure import load, load_cmu, score, summary, take_of
 from measure import DATA, QUATERNIUS, rig_of
-from posewright.addon.jobs.puppet import load_performance, prepare
+from posewright.addon.jobs.performances import load_performance
+from posewright.addon.jobs.puppet import prepare
 from posewright.addon.sample.figure import sample_body
 from posewright.addon.sample.motions import basic_clips
 from posewright.core.motion import quaternions, transforms

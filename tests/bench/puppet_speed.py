@@ -7,7 +7,8 @@ import bpy
 import numpy as np
 from cmu_measure import load_cmu
 from measure import DATA, QUATERNIUS, rig_of, seconds, timings
-from posewright.addon.jobs.puppet import load_performance, poser_for, prepare
+from posewright.addon.jobs.performances import load_performance
+from posewright.addon.jobs.puppet import poser_for, prepare
 from posewright.addon.live.body import BodyDriver
 from posewright.addon.scene.rig import gather
 from posewright.core.motion.model import TRACKER_ROLES

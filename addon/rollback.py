@@ -1,10 +1,21 @@
-"""Puts stored settings back as they were, when a job fails or is cancelled."""
+"""Puts the open file back as it was, when a job fails or is cancelled."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """If the block fails or is cancelled, every data-block that it made is removed."""
+    before = {each.session_uid for each in bpy.data.all_ids}
+    try:
+        yield
+    except BaseException:
+        bpy.data.batch_remove([each for each in bpy.data.all_ids if each.session_uid not in before])
+        raise
 
 
 @contextmanager
