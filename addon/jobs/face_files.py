@@ -21,6 +21,7 @@ from .face_examples import remember
 from .outcome import Outcome
 
 _OF_THIS_FILE = ("source", "capture", "neutral", "port", "is_preview", "edition")
+_LARGEST = 1e12
 
 
 def save_preset(rig: Any, path: Path) -> Outcome:
@@ -53,10 +54,12 @@ def load_preset(rig: Any, path: Path) -> Outcome:
 def _try_reading(rig: Any) -> None:
     try:
         face = Face(rig)
-        face.examples()
-        face.starts()
+        examples, starts = face.examples(), face.starts()
     except SettingError as error:
         raise ValueError(error) from error
+    numbers = examples.values, examples.expressions, starts, face.actor.neutral, face.actor.modes
+    if not all((np.abs(each) < _LARGEST).all() for each in numbers):
+        raise ValueError("a number is out of range")
 
 
 def set_up(rig: Any, capture: Path, examples: Path | None, settings: FaceSettings) -> None:
