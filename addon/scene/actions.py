@@ -8,8 +8,7 @@ import numpy as np
 from bpy_extras import anim_utils
 
 from ...core.motion.arrays import Floats
-from .curves import KEY_POINTS
-from .rig import gather
+from .curves import key_points, move_keys
 
 _BONE_PATH = 'pose.bones["'
 
@@ -112,10 +111,8 @@ def holders_of(scene: bpy.types.Scene) -> list[Any]:
 
 def fingerprint(action: bpy.types.Action) -> int:
     """Changes when a key or a handle does."""
-    keys = [curve.keyframe_points for slot in action.slots for curve in curves_of(action, slot)]
-    return zlib.crc32(
-        b"".join(gather(each, name, 2).tobytes() for each in keys for name in KEY_POINTS)
-    )
+    curves = [curve for slot in action.slots for curve in curves_of(action, slot)]
+    return zlib.crc32(key_points(curves).astype(float).tobytes())
 
 
 def new_action(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:
@@ -147,13 +144,11 @@ def retime(action: bpy.types.Action, factor: float, start: float) -> None:
     first = action.curve_frame_range[0]
     if abs(factor - 1) + abs(first - round(start)) < 1e-6:
         return
-    for curve in (
-        c for slot in action.slots if (bag := channelbag(action, slot)) for c in bag.fcurves
-    ):
-        for name in KEY_POINTS:
-            points = gather(curve.keyframe_points, name, 2)
-            points[:, 0] = (round(start) + (points[:, 0] - first) * factor).round(3)
-            curve.keyframe_points.foreach_set(name, points.astype(np.float32).ravel())
+    bags = (channelbag(action, slot) for slot in action.slots)
+    move_keys(
+        [curve for bag in bags if bag for curve in bag.fcurves],
+        lambda frames: (round(start) + (frames - first) * factor).round(3),
+    )
 
 
 def fit_scene(action: bpy.types.Action) -> None:

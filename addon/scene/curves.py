@@ -1,6 +1,6 @@
 """F-curves to arrays and back, a whole action at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -93,6 +93,31 @@ def _bezier(start: Floats, out: Floats, into: Floats, end: Floats, at: Floats) -
         t = t - miss / np.maximum((3 * cubic[0] * t + 2 * square[0]) * t + linear[0], 1e-12)
         t = np.where((t >= low) & (t <= high), t, (low + high) / 2)
     return ((cubic[1] * t + square[1]) * t + linear[1]) * t + start[1]
+
+
+def _spans(curves: Sequence[bpy.types.FCurve]) -> Iterator[tuple[Any, str, slice]]:
+    start = 0
+    for keys in (curve.keyframe_points for curve in curves):
+        size = 2 * len(keys)
+        for name in KEY_POINTS:
+            yield keys, name, slice(start, start := start + size)
+
+
+def key_points(curves: Sequence[bpy.types.FCurve]) -> Floats:
+    """Frame and value of the keys and the handles of one curve after another, end to end."""
+    count = sum(len(curve.keyframe_points) for curve in curves)
+    points = np.empty(2 * len(KEY_POINTS) * count, dtype=np.float32)
+    for keys, name, span in _spans(curves):
+        keys.foreach_get(name, points[span])
+    return points
+
+
+def move_keys(curves: Sequence[bpy.types.FCurve], to: Callable[[Floats], Floats]) -> None:
+    """Give keys and handles new frames."""
+    points = key_points(curves)
+    points[::2] = to(points[::2].astype(float))
+    for keys, name, span in _spans(curves):
+        keys.foreach_set(name, points[span])
 
 
 def set_linear_keys(curve: bpy.types.FCurve, frames: Floats, values: Floats) -> None:

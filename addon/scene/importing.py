@@ -12,6 +12,7 @@ from ...core.errors import FileError, RigError
 from ..files import file_operation
 from . import bvh
 from .actions import actions_of, curves_of, retime, scene_rate, set_scene_rate
+from .bvh_import import import_bvh
 from .rig import gather
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx", ".bvh")
@@ -68,18 +69,16 @@ def import_file(path: Path, unit: float | None, *, keep_rate: bool) -> list[str]
     """Add what the file holds to the scene, and give notes."""
     suffix, name, render = path.suffix.lower(), str(path), bpy.context.scene.render
     rate, before = (render.fps, render.fps_base), set(bpy.data.actions)
+    notes, done = list[str](), {"FINISHED"}
     with file_operation(f"Cannot read {path.name}"):
         if suffix == ".bvh":
-            done = bpy.ops.import_anim.bvh(
-                filepath=name, axis_forward="Y", axis_up="Z", update_scene_fps=True
-            )
+            notes = import_bvh(path) + bvh.settle(bpy.context.object, unit)
         elif suffix == ".fbx":
             done = bpy.ops.wm.fbx_import(filepath=name)
         else:
             done = bpy.ops.import_scene.gltf(filepath=name, disable_bone_shape=True)
     if done != {"FINISHED"}:
         raise FileError(f"Cannot read {path.name}: it is not a {suffix} file that Blender knows")
-    notes = bvh.settle(bpy.context.object, unit) if suffix == ".bvh" else []
     if keep_rate:
         stretch = (rate[0] / rate[1]) / (render.fps / render.fps_base)
         render.fps, render.fps_base = rate

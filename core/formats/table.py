@@ -78,6 +78,14 @@ def check_size(path: Path) -> None:
         raise FileError(f"{path.name} is larger than {MOST_BYTES >> 30} GB. Split it")
 
 
+def read_text(path: Path) -> str:
+    check_size(path)
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}") from error
+
+
 def read_table(
     path: Path,
     telltale: str,
@@ -89,12 +97,7 @@ def read_table(
 
     `mend` may rewrite the header, and a second header line that matches `skip` is left out.
     """
-    check_size(path)
-    try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}") from error
-    lines = text.split("\n")
+    lines = read_text(path).split("\n")
     try:
         for start, line in enumerate(lines[:_MOST_TITLE_LINES]):
             separator = max(",;\t|", key=line.count) if re.search("[,;\t|]", line) else " "
