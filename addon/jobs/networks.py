@@ -8,7 +8,7 @@ import bpy
 
 from ...core.errors import FileError
 from ...core.formats.table import check_size
-from ...core.hits.reactor import RECOVERY, check_within
+from ...core.hits.reactor import RECOVERY, check_within, facing
 from ...core.hits.settings import Hit, HitSettings
 from ...core.motion.arrays import on_ground
 from ...core.motion.model import Clip
@@ -51,7 +51,8 @@ def bake_network(
     check_within(base, hits)
     seconds = max([(len(base) - 1) / base.rate, *(hit.seconds + RECOVERY for hit in hits)])
     poses = player.play(hits, round(seconds * RATE) + 1)
-    posture = player.codec.posture(poses, complex(on_ground(base.translations[0, 0])))[0]
+    place, yaw = complex(on_ground(base.translations[0, 0])), facing(target.body, base)[0]
+    posture = player.codec.posture(poses, place, yaw)[0]
     clip = player.codec.clip(posture).resampled(scene_rate())
     action = yield from write_result(target, clip, base, start, f"{base.name} {path.stem}")
     assign(target.rig.armature, action, action.slots[0])

@@ -169,8 +169,6 @@ class Channels:
     ids: tuple[tuple[str, int], ...]  # each column's property, and its component
     values: Floats  # (frames, columns)
     rate: float
-    quaternions: Ints = field(default_factory=lambda: np.empty((0, 4), dtype=int))  # columns
-    ranges: Floats | None = None  # (columns, 2), lowest and highest; None is unlimited
 
 
 @dataclass(frozen=True)

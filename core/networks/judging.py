@@ -7,11 +7,10 @@ import numpy as np
 from ..hits.footwork import ball_heights
 from ..hits.reactor import Reactor
 from ..motion.arrays import Floats, length
-from ..motion.loops import lengthened
 from ..motion.model import Clip
 from ..work import Work
 from .encoding import RATE, Codec
-from .lessons import episode, random_hit, random_hits
+from .lessons import endless, episode, random_hit, random_hits
 from .player import Player
 
 _SEED, _HITS, _DIRECTIONS = 1_000_003, 60, 8
@@ -23,7 +22,7 @@ class Judge:
 
     def __init__(self, reactor: Reactor, base: Clip) -> None:
         self._reactor, self.codec = reactor, Codec(reactor.anatomy, base[:1])
-        self._base = lengthened(self.codec.body, base, _MINUTE)[:_MINUTE]
+        self._base = endless(self.codec, base, _MINUTE)
 
     def _joints(self, poses: Floats) -> Floats:
         return self.codec.body.joints(self.codec.posture(poses)[0]) * 100

@@ -6,7 +6,7 @@ from ..hits.anatomy import FIRST_LEG
 from ..hits.reactor import Reactor, facing
 from ..hits.settings import Hit
 from ..motion.arrays import Floats
-from ..motion.loops import lengthened
+from ..motion.loops import lengthened, looped
 from ..motion.model import Clip
 from ..work import Work
 from .encoding import HELD, RATE, Codec
@@ -29,6 +29,11 @@ def random_hits(frames: int, random: np.random.Generator) -> list[Hit]:
     return [random_hit(frame, random) for frame in starts[starts < frames].tolist()]
 
 
+def endless(codec: Codec, base: Clip, frames: int) -> Clip:
+    """A network has no end to hold, so its base is made to loop."""
+    return lengthened(codec.body, looped(codec.body, base), frames)[:frames]
+
+
 def episode(reactor: Reactor, codec: Codec, base: Clip, hits: list[Hit]) -> tuple[Floats, Floats]:
     """Poses and controls, for as long as the base lasts."""
     poses = codec.poses(reactor.react(base, hits).clip[: len(base)], facing(codec.body, base))
@@ -46,7 +51,7 @@ def generate(reactor: Reactor, base: Clip, frames: int, seed: int) -> Work[tuple
         np.random.default_rng(seed),
         -(-frames // EPISODE),
     )
-    base = lengthened(codec.body, base, EPISODE)[:EPISODE]
+    base = endless(codec, base, EPISODE)
     tables = [
         np.empty((count, *each.shape), np.float32) for each in episode(reactor, codec, base, [])
     ]

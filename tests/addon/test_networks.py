@@ -9,8 +9,9 @@ from posewright.addon.jobs.training import train
 from posewright.addon.live import session
 from posewright.core.errors import FileError, SettingError
 from posewright.core.hits.settings import Hit, HitSettings
+from posewright.core.motion.loops import lengthened
 from posewright.core.networks.encoding import Codec
-from posewright.core.networks.lessons import generate
+from posewright.core.networks.lessons import endless, generate
 from posewright.core.networks.player import Player
 from posewright.core.networks.settings import TrainSettings
 from posewright.core.work import finish
@@ -44,6 +45,18 @@ def test_the_models_are_as_large_as_the_papers():
     }
     assert counts.pop("compact") < 1
     assert counts == pytest.approx(PAPERS, rel=0.1)
+
+
+def test_a_base_that_does_not_loop_goes_on_without_a_stop_or_a_jump(target):
+    walk = lengthened(target.body, target.clip(bpy.data.actions["Walk"]), 100)[:80]
+    walk.rotations[:, target.body.bones["chest"], 1] += np.linspace(0, 0.2, 80)
+    walk.rotations[:] /= np.linalg.norm(walk.rotations, axis=2, keepdims=True)
+    own, made = (
+        np.linalg.norm(np.diff(target.body.joints(target.body.posture(clip)), axis=0), axis=2)
+        for clip in (walk, endless(Codec(target.anatomy, walk[:1]), walk, 400))
+    )
+    assert made.max() < 1.2 * own.max()
+    assert made[-100:].mean() > 0.7 * own.mean()
 
 
 @pytest.mark.parametrize("model", ["compact", "fc1024", "experts", "lstm", "transformer"])

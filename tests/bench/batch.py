@@ -2,17 +2,16 @@
 
 import shutil
 import tempfile
+from itertools import cycle
 from pathlib import Path
 
 from measure import DATA, seconds
 from posewright.addon.cli import main
 
 if __name__ == "__main__":
-    clips = sorted((DATA / "mocap/cmu_60fps").glob("*.bvh"), key=lambda path: path.stat().st_size)[
-        :50
-    ]
+    clips = sorted((DATA / "mocap/cmu_60fps").glob("*.bvh"))
     with tempfile.TemporaryDirectory() as scratch:
-        for number, clip in enumerate(clips * 4):
+        for number, clip in zip(range(200), cycle(clips)):
             shutil.copy(clip, Path(scratch, f"{number}.bvh"))
         spent = []
         for workers in ("1", "2"):
