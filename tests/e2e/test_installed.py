@@ -1,6 +1,10 @@
 import json
+import shutil
+import sys
+import sysconfig
 from pathlib import Path
 
+import pytest
 from real_files import KNIGHT, ROOT, real, vive
 
 HERE = Path(__file__).parent
@@ -65,6 +69,32 @@ def test_every_button_undoes_and_redoes_and_panels_draw_quickly(blender):
     )
     assert "Traceback" not in output, output
     print(output)
+
+
+@pytest.fixture
+def python(blender, tmp_path):
+    """A copy of this Python, since a Blender in a chroot sees little but /tmp and the checkout."""
+    home, paths = tmp_path / "python", sysconfig.get_paths()
+    unneeded = shutil.ignore_patterns("site-packages", "test", "config-*", "__pycache__")
+    shutil.copytree(paths["stdlib"], home / "lib" / Path(paths["stdlib"]).name, ignore=unneeded)
+    shutil.copy(sys.executable, home / "program")
+    for library in Path(sys.base_prefix, "lib").glob("libpython3*.so.*"):
+        shutil.copy(library, home / "lib")
+    (script := home / "python").write_text(
+        f"#!/bin/sh\nexport PYTHONHOME={home} LD_LIBRARY_PATH={home}/lib\n"
+        f'PYTHONPATH={paths["purelib"]} exec {home}/program "$@"\n'
+    )
+    script.chmod(0o755)
+    probe = f"import os; os.system('{script} -c \"import torch; print(6 * 7, torch)\"')"
+    if "42 <module" not in blender("--background", "--python-expr", probe):
+        pytest.skip("Blender cannot run this Python's PyTorch")
+    return script
+
+
+def test_the_train_button_runs_another_python_and_can_be_cancelled(blender, python, tmp_path):
+    script = "--python", HERE / "training_scenario.py", "--", python
+    output = blender(*script, tmp_path / "hero.onnx", window=True)
+    assert "Traceback" not in output, output
 
 
 def test_the_command_fails_with_a_message_and_a_status(blender, tmp_path):
