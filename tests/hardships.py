@@ -80,9 +80,12 @@ def overridden(armature, folder):
     set_scene_rate(rate)
     with bpy.data.libraries.load(path, link=True) as (held, taken):
         taken.collections, taken.actions = ["Character"], held.actions
-    taken.collections[0].override_hierarchy_create(
-        bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
-    )
+    scene, (linked,) = bpy.context.scene, taken.collections
+    scene.collection.children.link(linked)
+    bpy.context.view_layer.update()
+    linked.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    if linked in list(scene.collection.children):
+        scene.collection.children.unlink(linked)
     return next(
         each
         for each in bpy.context.scene.objects
