@@ -115,9 +115,7 @@ def run_on_cluster(tasks: Sequence[Task], home: Path, address: str) -> Iterator[
         dask: Any = importlib.import_module("distributed")
         client = dask.Client(address, timeout=10)
     except ImportError as error:
-        raise SettingError(
-            'A scheduler needs Dask. Run: pip install "posewright[cluster]"'
-        ) from error
+        raise SettingError("A scheduler needs Dask. Run: pip install distributed") from error
     except (OSError, ValueError) as error:
         raise SettingError(f"No scheduler answers at {address}") from error
     with client:

@@ -12,6 +12,7 @@ from ..motion.arrays import Floats
 from .encoding import RATE, Codec
 
 FORMAT_VERSION, METADATA = 1, "posewright"
+_OUTPUTS = ["next_pose", "next_state"]
 
 
 class Player:
@@ -49,7 +50,7 @@ class Player:
     def reset(self) -> None:
         self.pose: Floats = np.array(self.about["first_pose"], dtype=np.float32)
         self._state = np.zeros(self._session.get_inputs()[2].shape, dtype=np.float32)
-        self._controls = self.codec.calm(0)
+        self._controls, self._calm = self.codec.calm(0), self.codec.calm(1)
 
     def strike(self, hit: Hit) -> None:
         self._controls = self.codec.controls(hit, self.pose)
@@ -58,10 +59,10 @@ class Player:
         control, self._controls = self._controls[:1], self._controls[1:]
         inputs = {
             "pose": self.pose[None],
-            "control": control if len(control) else self.codec.calm(1),
+            "control": control if len(control) else self._calm,
             "state": self._state,
         }
-        pose, self._state = self._session.run(None, inputs)
+        pose, self._state = self._session.run(_OUTPUTS, inputs)
         self.pose = pose[0]
         return self.pose
 

@@ -5,7 +5,7 @@ import tempfile
 from itertools import cycle
 from pathlib import Path
 
-from measure import DATA, seconds
+from measure import DATA, aim, seconds
 from posewright.addon.cli import main
 
 if __name__ == "__main__":
@@ -22,4 +22,6 @@ if __name__ == "__main__":
             spent.append(
                 seconds(lambda flags=(str(jobs), "--workers", workers): main(["batch", *flags]), 1)
             )
-    print(f"200 clips: {spent[0]:.0f} s on one worker; {spent[0] / spent[1]:.2f}x as fast on two")
+    print(
+        f"200 clips: {spent[0]:.0f} s on one worker; {aim(spent[0] / spent[1], 'x', least=1.7)} as fast on two"
+    )

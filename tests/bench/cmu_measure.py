@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from measure import DATA, rig_of
+from measure import DATA, aim, rig_of
 from posewright.addon.scene.actions import actions_of
 from posewright.addon.scene.bodies import find_body, read_clips
 from posewright.core.motion import quaternions
@@ -111,11 +111,13 @@ def in_body_space(body, clip):
     return heads(body.rig, clip) @ to_body[:3, :3].T + to_body[:3, 3]
 
 
-def summary(scores):
+def summary(scores, most_error=None):
     pooled = {name: np.concatenate([each[name] for each in scores]) for name in scores[0]}
     mean = {name: values.mean() for name, values in pooled.items()}
+    jitter, slide, sink = (1.5, 2, 1) if most_error else (None, None, None)
     return (
-        f"error {mean['error']:.2f} cm, jitter {mean['jerk'] / mean['true jerk']:.2f}x, "
-        f"on target {mean['on target']:.1%}, slide {mean['slide']:.1f} cm/s "
-        f"(median {np.median(pooled['slide']):.1f}), sink {mean['sink']:.2f} cm"
+        f"error {aim(mean['error'], ' cm', most=most_error)}, "
+        f"jitter {aim(mean['jerk'] / mean['true jerk'], 'x', most=jitter)}, "
+        f"on target {mean['on target']:.1%}, slide {aim(mean['slide'], ' cm/s', most=slide)} "
+        f"(median {np.median(pooled['slide']):.1f}), sink {aim(mean['sink'], ' cm', most=sink)}"
     )

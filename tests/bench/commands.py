@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from measure import DATA, KNIGHT, QUATERNIUS, seconds
+from measure import DATA, KNIGHT, QUATERNIUS, aim, seconds
 from posewright.addon.cli import main
 from posewright.addon.sample.motions import sample_take
 from posewright.core.formats.takes import write_take
@@ -63,7 +63,7 @@ if __name__ == "__main__":
             for _ in range(6)
         )
         print(
-            f"Enabling, with numpy loaded: {np.median(later):.3f} s; the first time {first:.2f} s"
+            f"Enabling, with numpy loaded: {aim(np.median(later), ' s', most=0.1)}; the first time {first:.2f} s"
         )
         for name, arguments in cases(Path(scratch)).items():
             line = [*map(str, arguments), "--output", f"{scratch}/out.blend"]

@@ -6,7 +6,7 @@ import tempfile
 
 import bpy
 import numpy as np
-from measure import QUATERNIUS, rig_of, timings
+from measure import QUATERNIUS, aim, rig_of, timings
 from posewright.addon.crowds import gauging
 from posewright.addon.crowds.crowd import Crowd, attribute
 from posewright.addon.crowds.real import real_agent
@@ -92,17 +92,16 @@ def screen_errors(crowd):
 def thousand(pictures=(None, None)):
     crowd = staged(1000)
     ours, (few, quick) = frame_time(1), drawn(pictures[0])
+    plain, allowed = screen_errors(crowd)
     print(
-        "99th percentile of error: {:.2f} px; {:.2f} px over the allowance".format(
-            *screen_errors(crowd)
-        )
+        f"99th percentile of error: {plain:.2f} px; {aim(allowed, ' px', most=2)} over the allowance"
     )
     setup = crowd.posewright.crowd
     setup.clips = json.dumps([clip | {"errors": [0]} for clip in json.loads(setup.clips)])
     print("Full-detail pool:", finish(update_crowd(crowd)).summary)
     pool, (many, slow) = frame_time(), drawn(pictures[1])
     print(
-        f"Triangles {few / many:.2f}x and Workbench {quick:.1f} s = {quick / slow:.2f}x the pool's"
+        f"Triangles {aim(few / many, 'x', most=0.25)} and Workbench {quick:.1f} s = {aim(quick / slow, 'x', most=0.5)} the pool's"
     )
     snapshot = Crowd(crowd)
     paths = snapshot.paths()
@@ -112,7 +111,7 @@ def thousand(pictures=(None, None)):
     crowd.modifiers[0].show_viewport = False
     copies = frame_time(12)
     print(
-        f"A frame: {ours * 1e3:.0f} ms; the pool {pool * 1e3:.0f}; copies {copies * 1e3:.0f}, {copies / ours:.1f}x"
+        f"A frame: {ours * 1e3:.0f} ms; the pool {pool * 1e3:.0f}; copies {copies * 1e3:.0f}, {aim(copies / ours, 'x', least=10)}"
     )
 
 
@@ -123,7 +122,7 @@ def ten_thousand():
         slot.modifiers.clear()
         del slot["bones"]
     print(
-        f"10,000 agents: {ours * 1e3:.0f} ms a frame, of which the nodes take {frame_time() * 1e3:.1f}"
+        f"10,000 agents: {ours * 1e3:.0f} ms a frame, of which the nodes take {aim(frame_time() / ours, 'x', most=0.1)}"
     )
 
 

@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 
 import bpy
-from measure import DATA, rig_of
+from measure import DATA, aim, rig_of
 from posewright.addon.scene.actions import actions_of
 from posewright.core.errors import PosewrightError
 
@@ -57,4 +57,8 @@ if __name__ == "__main__":
             for hardship in HARDSHIPS
             for end in run(path, hardship, Path(scratch))
         ]
-    print(f"{len(paths)} files:", {end: ends.count(end) for end in ("right", "refused", "wrong")})
+    print(
+        f"{len(paths)} files:",
+        *(f"{ends.count(end)} {end}," for end in ("right", "refused")),
+        aim(ends.count("wrong"), " wrong", most=0),
+    )

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 from face_measure import cases
+from measure import aim
 from posewright.core.face.expressions import prepare
 from posewright.core.face.mapping import Controls, Examples, Mapping
 from posewright.core.face.patchwork import Patchwork
@@ -53,7 +54,8 @@ def measure(name, markers, truth, ranges):
             "bones" not in name,
         )
 
-    print(f"{name}: {ours(15):.4f}, {ours(15) / papers(15):.2f}x the paper's {papers(15):.4f}")
+    share = aim(ours(15) / papers(15), "x", most=0.6 if len(markers) > 1000 else 0.9)
+    print(f"{name}: {ours(15):.4f}, {share} the paper's {papers(15):.4f}")
     print("  10, 15, 30, 60 examples:", *(f"{ours(count):.4f}" for count in (10, 15, 30, 60)))
     print(f"  The paper's with no regions: {papers(15, regions={'All': np.arange(99)}):.4f}")
     print(

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 from face_measure import ICT, filmed, head, performance, weights_for
-from measure import seconds
+from measure import aim, seconds
 from posewright.addon.jobs import face, face_examples
 from scipy.interpolate import RBFInterpolator
 
@@ -47,9 +47,10 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             rig, keys, posed = staged(markers, weights[rows], folder)
             ours = seconds(lambda rig=rig: face_examples.add_example(rig))
-        print(f"{frames} frames, {len(rig.posewright.face.controls)} controls: {ours:.3f} s")
+        print(
+            f"{frames} frames, {len(rig.posewright.face.controls)} controls: {aim(ours, ' s', most=0.1 if frames == 640 else None)}"
+        )
         if frames == 640:
             rig.data.shape_keys.animation_data_clear()
-            print(
-                f"  {seconds(partial(peer, markers, weights[rows], posed, keys), 1) / ours:.0f}x as fast as scipy with keyframe_insert"
-            )
+            theirs = seconds(partial(peer, markers, weights[rows], posed, keys), 1)
+            print(f"  {aim(theirs / ours, 'x', least=10)} as fast as scipy with keyframe_insert")

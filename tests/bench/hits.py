@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from measure import DATA, KNIGHT, QUATERNIUS, rig_of, seconds
+from measure import DATA, KNIGHT, QUATERNIUS, aim, rig_of, seconds
 from posewright.addon.jobs import hits as jobs
 from posewright.addon.jobs.target import Target
 from posewright.addon.scene.actions import assign
@@ -20,6 +20,14 @@ CASES = (
     (QUATERNIUS, ("Idle_Loop", "Walk_Loop")),
     (DATA / "mocap/cmu_60fps/16_15.bvh", ("16_15",)),
 )
+TARGETS = {
+    "within 45 degrees": {"least": 0.95},
+    "further when harder": {"least": 0.95},
+    "pop": {"most": 1.5},
+    "extra slide": {"most": 2},
+    "extra sink": {"most": 1},
+    "of the limit": {"most": 1},
+}
 
 
 def watched(anatomy, clip):
@@ -97,16 +105,17 @@ def measure(path, names):
         [target.clip(bpy.data.actions[name]) for name in names],
     )
     found = [one_hit(reactor, bases[number % len(bases)], random) for number in range(500)]
-    print(
-        path.stem[:12],
-        *(
-            f"{name} {np.mean(values := [each[name] for each in found]):.2f} (most {max(values):.2f});"
-            for name in found[0]
-        ),
-    )
+    print(path.stem[:12])
+    for name in found[0]:
+        values = np.array([each[name] for each in found], dtype=float)
+        print(
+            f"  {name}: {aim(values.mean(), **TARGETS.get(name, {}))}, at most {values.max():.2f}"
+        )
 
     spent = seconds(lambda: finish(generate(reactor, bases[0], 9000, seed=0)), 1)
-    print(f"  Continuous generation, on one core: {9000 / 30 / spent:.0f}x real time")
+    print(
+        f"  Continuous generation, on one core: {aim(9000 / 30 / spent, 'x', least=100)} real time"
+    )
 
     long = lengthened(target.body, bases[0], 300)[:300]
     action = finish(jobs.write_result(target, long, long, 1, "Long"))
@@ -114,9 +123,8 @@ def measure(path, names):
     for frame in (20, 100, 200):
         bpy.context.scene.frame_set(frame)
         finish(jobs.add_hit(armature, None))
-    print(
-        f"  Editing one of three hits in 10 s: {seconds(lambda: setattr(armature.posewright.hits.hits[1], 'force', 700)):.3f} s"
-    )
+    spent = seconds(lambda: setattr(armature.posewright.hits.hits[1], "force", 700))
+    print(f"  Editing one of three hits in 10 s: {aim(spent, ' s', most=0.2)}")
 
 
 if __name__ == "__main__":

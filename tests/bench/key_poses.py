@@ -10,7 +10,7 @@ import resource
 import bpy
 import numpy as np
 import posewright
-from measure import DATA, rig_of, seconds
+from measure import DATA, aim, rig_of, seconds
 from posewright.addon.keying.footing import find_contacts
 from posewright.addon.scene.actions import assign, curves_of, frames_of, set_frame, set_scene_rate
 from posewright.addon.scene.clips import posed_matrices, read_clip, write_clip
@@ -101,9 +101,9 @@ def report(name, paths):
         ours, theirs = rows.mean(axis=0)
         each = rows[:, 0] / np.maximum(rows[:, 1], 1e-9)
         print(
-            f"{name}, {len(paths)} clips, {ratio}%: mean {ours[1]:.2f} cm = {ours[1] / theirs[1]:.2f}x "
-            f"(worst clip {each[:, 1].max():.2f}x); worst {ours[2]:.1f} cm = {ours[2] / theirs[2]:.2f}x "
-            f"({each[:, 2].max():.2f}x); {theirs[0] / ours[0]:.0f}x as fast ({1 / each[:, 0].max():.0f}x); "
+            f"{name}, {len(paths)} clips, {ratio}%: mean {ours[1]:.2f} cm = {aim(ours[1] / theirs[1], 'x', most=1 / 3)} "
+            f"(worst clip {each[:, 1].max():.2f}x); worst {ours[2]:.1f} cm = {aim(ours[2] / theirs[2], 'x', most=0.5)} "
+            f"({each[:, 2].max():.2f}x); {aim(theirs[0] / ours[0], 'x', least=10)} as fast ({1 / each[:, 0].max():.0f}x); "
             f"planted feet slide {ours[3]:.1f} cm/s, not {theirs[3]:.1f}"
         )
 

@@ -13,7 +13,7 @@ import bpy
 import bmesh  # isort: skip (the wheel has it only after bpy)
 import numpy as np
 from leaf_baseline import leaf_error, leaf_heirs
-from measure import DATA, QUATERNIUS, rig_of, seconds
+from measure import DATA, QUATERNIUS, aim, rig_of, seconds
 from posewright.addon.jobs.lod import make_levels, refit_levels
 from posewright.addon.levels.original import Original
 from posewright.addon.scene.actions import actions_of
@@ -57,15 +57,16 @@ def ratios(path, held_out, **settings):
 
 
 def errors():
-    for name, held_out, settings in (
-        ("Mesh refit", False, {}),
-        ("Joint refit", False, {"solver": "joints"}),
-        ("Mesh refit, held-out clips", True, {}),
-        ("Engine, held-out clips", True, {"mode": "engine"}),
+    for name, held_out, settings, mean, worst in (
+        ("Mesh refit", False, {}, 1 / 3, 0.5),
+        ("Joint refit", False, {"solver": "joints"}, None, None),
+        ("Mesh refit, held-out clips", True, {}, 0.5, None),
+        ("Engine, held-out clips", True, {"mode": "engine"}, 0.8, None),
     ):
         found = [each for path in CHARACTERS for each in ratios(path, held_out, **settings)]
         print(
-            f"{name}: {np.exp(np.log(found).mean()):.2f}x the baseline, at worst {max(found):.2f}x"
+            f"{name}: {aim(np.exp(np.log(found).mean()), 'x', most=mean)} the baseline, "
+            f"at worst {aim(max(found), 'x', most=worst)}"
         )
 
 
@@ -87,12 +88,14 @@ def steadiness():
 
 def speed():
     importing = seconds(lambda: rig_of(QUATERNIUS), 2)
-    for solver in ("mesh", "joints"):
+    for solver, most in (("mesh", 3), ("joints", 10)):
         work = make_levels(
             rig_of(QUATERNIUS).armature, "bones", (26, 13, 7), LodSettings(solver=solver)
         )
         spent = seconds(lambda work=work: finish(work), 1)
-        print(f"Three levels by {solver}: {spent:.1f} s, {spent / importing:.1f}x importing")
+        print(
+            f"Three levels by {solver}: {spent:.1f} s, {aim(spent / importing, 'x', most=most)} importing"
+        )
 
 
 def large():
@@ -113,7 +116,7 @@ def large():
         ]
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         print(
-            f"{name}, {level['vertices']} vertices: {time.perf_counter() - began:.1f} s, {peak:.1f} GB"
+            f"{name}, {level['vertices']} vertices: {time.perf_counter() - began:.1f} s, {aim(peak, ' GB', most=2)}"
         )
 
 
@@ -154,7 +157,7 @@ def dem_bones():
                 np.average((length(fitted - poses) ** 2).mean(axis=0), weights=study.counts)
             )
             print(
-                f"{path.stem[:12]}, {count} bones (it used {len(theirs.weights)}): {ours.error / error:.2f}x Dem Bones' error, {faster:.1f}x as fast"
+                f"{path.stem[:12]}, {count} bones (it used {len(theirs.weights)}): {aim(ours.error / error, 'x', most=1.1)} Dem Bones' error, {aim(faster, 'x', least=2)} as fast"
             )
 
 

@@ -35,3 +35,13 @@ def timings(call, arguments):
 def rig_of(path, rate=None, unit=None):
     open_file(path, rate, unit)
     return Rig(main_armature())
+
+
+def aim(value, unit="", *, most=None, least=None):
+    """A figure beside its target, if it has one."""
+    if most is None and least is None:
+        return f"{value:.3g}{unit}"
+    word, target, met = (
+        ("most", most, value <= most) if least is None else ("least", least, value >= least)
+    )
+    return f"{value:.3g}{unit} [at {word} {target:.3g}: {'met' if met else 'MISSED'}]"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measure import QUATERNIUS, rig_of, timings
+from measure import QUATERNIUS, aim, rig_of, timings
 from posewright.addon.jobs.networks import compare, open_model
 from posewright.addon.jobs.target import Target
 from posewright.addon.jobs.training import train, training_base
@@ -43,17 +43,33 @@ def measure(minutes, folder):
             finish(train(target, base, TrainSettings(model, minutes, adversarial), paths[-1]))
     figures = finish(compare(target, paths, Path(folder, "comparison.html"))).figures
     print("Teacher:", {name: round(value, 2) for name, value in figures["teacher"].items()})
+    steps = []
     for path, row in zip(paths, figures["models"], strict=True):
         ours, theirs = step_times(open_model(path, target, base))
         numbers = (
             f"{name} {row[name]:.2f}"
-            for name in ("loss", "error", "foot_slide", "jitter", "late_error")
+            for name in (
+                "loss",
+                "error",
+                "foot_slide",
+                "jitter",
+                "penetration",
+                "drift",
+                "late_error",
+            )
         )
         print(
             f"{row['name']}: {row['parameters'] / 1e6:.2f} M,",
             *numbers,
-            f"step {ours:.3f} ms = {ours / theirs:.2f}x PyTorch's",
+            f"step {ours:.3f} ms = {aim(ours / theirs, 'x', most=1.3)} PyTorch's",
         )
+        steps.append(ours)
+    error, teacher = figures["models"][0]["error"], figures["teacher"]
+    print(
+        f"compact: {aim(error / teacher['ignoring'], 'x', most=0.5)} the error of ignoring hits, "
+        f"{aim(error / teacher['mean_reaction'], 'x', most=0.8)} that of the mean reaction; "
+        f"a step {aim(steps[1] / steps[0], 'x', least=5)} as fast as fc1024's"
+    )
 
 
 if __name__ == "__main__":

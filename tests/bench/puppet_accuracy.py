@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 from cmu_measure import load, load_cmu, score, summary, take_of
-from measure import DATA, QUATERNIUS, rig_of
+from measure import DATA, QUATERNIUS, aim, rig_of
 from posewright.addon.jobs.performances import load_performance
 from posewright.addon.jobs.puppet import prepare
 from posewright.addon.sample.figure import sample_body
@@ -30,6 +30,12 @@ SETTINGS = {
     "nearest": PuppetSettings("nearest"),
     "guided, style 0": PuppetSettings(style=0),
     "guided": PuppetSettings(),
+}
+TARGETS = {  # centimetres, by settings and trackers
+    ("guided, style 0", 3): 7.0,
+    ("guided, style 0", 6): 1.5,
+    ("guided", 3): 8.5,
+    ("guided", 6): 3.5,
 }
 
 
@@ -55,7 +61,8 @@ def cmu(held_out=False, settings=SETTINGS):
                 finish(solving.calibrate(find_performer(take)))
                 scores.setdefault((name, trackers), []).append(score(test, solving, take))
     for (name, trackers), each in scores.items():
-        print(f"CMU{', subjects held out' * held_out}, {name}, {trackers}: {summary(each)}")
+        told = summary(each, None if held_out else TARGETS.get((name, trackers)))
+        print(f"CMU{', subjects held out' * held_out}, {name}, {trackers}: {told}")
 
 
 def subjects():
@@ -98,7 +105,7 @@ def style():
                     gaps = [cdist(flat(found), flat(each[way])).min(axis=1) for each in poses]
                     print(
                         f"Through {names[own]} at style {puppeteer.settings.style}, by {way}: "
-                        f"{(np.argmin(gaps, axis=0) == own).mean():.0%} nearer its own poses"
+                        f"{aim((np.argmin(gaps, axis=0) == own).mean() * 100, '%', least=90)} nearer its own poses"
                     )
 
 
@@ -122,7 +129,9 @@ def vive():
         totals.append([errors["nearest"], errors["guided"]])
         print(path.stem, ", ".join(f"{name} {cm * 100:.1f} cm" for name, cm in errors.items()))
     nearest, guided = np.mean(totals, axis=0)
-    print(f"Vive: {guided * 100:.1f} cm, {guided / nearest:.2f}x the nearest solver's error")
+    print(
+        f"Vive: {guided * 100:.1f} cm, {aim(guided / nearest, 'x', most=0.7)} the nearest solver's error"
+    )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from functools import partial
 import bpy
 import numpy as np
 from cmu_measure import load_cmu
-from measure import DATA, QUATERNIUS, rig_of, seconds, timings
+from measure import DATA, QUATERNIUS, aim, rig_of, seconds, timings
 from posewright.addon.jobs.performances import load_performance
 from posewright.addon.jobs.puppet import poser_for, prepare
 from posewright.addon.live.body import BodyDriver
@@ -46,7 +46,9 @@ def search(rig):
         seconds(lambda: ours(targets, seen), 200),
         seconds(lambda: papers_search(poses, targets[0])),
     )
-    print(f"Search of {len(poses)} poses: {fast * 1e3:.3f} ms, {slow / fast:.0f}x the paper's")
+    print(
+        f"Search of {len(poses)} poses: {fast * 1e3:.3f} ms, {aim(slow / fast, 'x', least=100)} the paper's"
+    )
 
 
 def tick(rig, make, count):
@@ -79,10 +81,10 @@ def tick(rig, make, count):
     floor, ticks = np.median(timings(bare, range(1000))), timings(whole, range(len(take)))
     print(
         f"{puppeteer.settings.solver}, {count} trackers, {minutes:.0f} min of clips: "
-        f"built in {built / minutes:.2f} s a minute; bakes at {take.times[-1] / baked:.0f}x real time; "
+        f"built in {aim(built / minutes, ' s', most=1)} a minute; bakes at {aim(take.times[-1] / baked, 'x', least=20)} real time; "
         f"tick {np.median(ticks) * 1e3:.2f} ms, "
-        f"{np.median(ticks) / floor:.1f}x the bare {floor * 1e3:.2f} ms; "
-        f"99th percentile {np.percentile(ticks, 99) * 1e3:.2f} ms"
+        f"{aim(np.median(ticks) / floor, 'x', most=5)} the bare {floor * 1e3:.2f} ms; "
+        f"99th percentile {aim(np.percentile(ticks, 99) * 1e3, ' ms', most=500 / 90)}"
     )
 
 

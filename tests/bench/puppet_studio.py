@@ -9,7 +9,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from measure import DATA, QUATERNIUS, rig_of, timings
+from measure import DATA, QUATERNIUS, aim, rig_of, timings
 from posewright.addon.jobs.live import start_puppet
 from posewright.addon.jobs.sample import add_sample
 from posewright.addon.live import session
@@ -54,7 +54,9 @@ def endurance():
         link.feed.tell("record", f"{folder}/take.csv", list(link.driver.seen))
         for minute in range(5, 35, 5):
             ticks = timings(tick, range(5 * 60 * 90 - 1))
-            print(f"Minute {minute}: tick {np.median(ticks) * 1e3:.2f} ms, {megabytes():.0f} MB")
+            print(
+                f"Minute {minute}: tick {aim(np.median(ticks) * 1e3, ' ms', most=1000 / 90)}, {megabytes():.0f} MB"
+            )
     session.stop()
 
 
@@ -87,7 +89,7 @@ def rigify():
     replay(generate_rigify(), 1000)
     ticks = timings(tick, range(999))
     print(
-        f"Rigify: tick and evaluation {np.median(ticks) * 1e3:.1f} ms, 99th percentile "
+        f"Rigify: tick and evaluation {aim(np.median(ticks) * 1e3, ' ms', most=1000 / 60)}, 99th percentile "
         f"{np.percentile(ticks, 99) * 1e3:.1f} ms; ours {session.links['puppet'].tick_seconds * 1e3:.1f} ms"
     )
     session.stop()

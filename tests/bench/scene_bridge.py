@@ -1,7 +1,7 @@
 """Reading beside `frame_set`, and writing beside `keyframe_insert`."""
 
 import bpy
-from measure import DATA, KNIGHT, QUATERNIUS, rig_of, seconds
+from measure import DATA, KNIGHT, QUATERNIUS, aim, rig_of, seconds
 from posewright.addon.scene.actions import actions_of, assign, frames_of, set_frame, slot_for
 from posewright.addon.scene.bodies import read_clips
 from posewright.addon.scene.clips import write_clip
@@ -34,7 +34,9 @@ def compare(path):
                     bone.keyframe_insert(name, frame=frame, group=bone.name)
 
     writing = seconds(insert, 1) / seconds(lambda: finish(write_clip(rig, clip, 1)))
-    print(f"{path.name}: reading {reading:.1f}x; writing {len(clip)} frames {writing:.0f}x")
+    print(
+        f"{path.name}: reading {aim(reading, 'x', least=3)}; writing {len(clip)} frames {aim(writing, 'x', least=20)}"
+    )
 
 
 for each in (
