@@ -48,11 +48,15 @@ type File = str | Path
 type Report = dict[str, Any]
 
 
-def _settings[T: Settings](kind: type[T], owner: Any, tool: str, given: dict[str, Any]) -> T:
+def _check(kind: type[Settings], given: dict[str, Any]) -> None:
     stored.ensure_registered()
     known = [name for name, _, _ in kind.described()]
     if unknown := given.keys() - known:
         raise SettingError(f'"{min(unknown)}" is none of the settings {", ".join(known)}')
+
+
+def _settings[T: Settings](kind: type[T], owner: Any, tool: str, given: dict[str, Any]) -> T:
+    _check(kind, given)
     return settings_from(kind, getattr(stored.setup_of(owner), tool), **given)
 
 
@@ -108,8 +112,8 @@ def crowd(characters: Sequence[Any], **settings: Any) -> Report:
 
 
 def face(rig: Any, capture: File, examples: File | None = None, **settings: Any) -> Report:
-    chosen = _settings(FaceSettings, rig, "face", settings)
-    face_files.set_up(rig, Path(capture), Path(examples) if examples else None, chosen)
+    _check(FaceSettings, settings)
+    chosen = face_files.set_up(rig, Path(capture), Path(examples) if examples else None, settings)
     return _report(faces.bake(rig, chosen))
 
 

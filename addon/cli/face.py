@@ -14,7 +14,6 @@ from ..jobs.outcome import Outcome
 from ..scene.actions import fit_scene, set_scene_rate
 from ..scene.exporting import save
 from ..scene.importing import main_armature, open_file
-from ..settings.derived import settings_from
 from ..settings.stored import setup_of
 from .flags import add_files, add_settings
 
@@ -63,8 +62,7 @@ def run(options: argparse.Namespace) -> Work[Outcome]:
     notes = open_file(options.input, unit=options.unit)
     rig = _rig(options.armature)
     setup = setup_of(rig).face
-    settings = settings_from(FaceSettings, setup, **vars(options))
-    face_files.set_up(rig, options.capture, options.examples, settings)
+    settings = face_files.set_up(rig, options.capture, options.examples, vars(options))
     if options.head_bone and not (rig.pose and options.head_bone in rig.pose.bones):
         raise SettingError(f'"{rig.name}" has no bone "{options.head_bone}"')
     setup.head_bone = options.head_bone or setup.head_bone

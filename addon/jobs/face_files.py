@@ -13,6 +13,7 @@ from ..faces import captures
 from ..faces.controls import Control, candidates
 from ..faces.face import Face
 from ..rollback import unless_it_fails
+from ..settings.derived import settings_from
 from ..settings.lists import empty
 from ..settings.presets import as_data, fill, filling, read_preset, write_preset
 from ..settings.stored import setup_of
@@ -62,17 +63,22 @@ def _try_reading(rig: Any) -> None:
         raise ValueError("a number is out of range")
 
 
-def set_up(rig: Any, capture: Path, examples: Path | None, settings: FaceSettings) -> None:
-    """For a capture file, with the examples of a CSV or a preset, or else the stored ones."""
+def set_up(rig: Any, capture: Path, examples: Path | None, given: dict[str, Any]) -> FaceSettings:
+    """For a capture file, with the examples of a CSV or a preset, or else the stored ones.
+
+    The settings are those `given`, or else the preset's, or else the stored ones.
+    """
     captures.forget()
     setup, is_preset = setup_of(rig).face, examples and examples.suffix.lower() == ".json"
     with unless_it_fails(setup):
         if examples and is_preset:
             load_preset(rig, examples)
+        settings = settings_from(FaceSettings, setup, **given)
         setup.source, setup.capture = "FILE", str(capture.resolve())
         setup.neutral, setup.capture_rate = settings.neutral, settings.capture_rate
         if examples and not is_preset:
             _read_examples(rig, examples, capture.resolve())
+    return settings
 
 
 def _read_examples(rig: Any, path: Path, capture: Path) -> None:

@@ -133,6 +133,7 @@ def test_rigify_becomes_a_plain_skeleton(rigify_file):
     assert all(name == "root" or name.startswith("DEF-") for name in names)
     (level,) = levels(bpy.data.objects["rig"], 16)
     posed = bpy.data.objects[level["object"]].pose.bones
+    assert all(bone.name == "root" or bone.name.startswith("DEF-") for bone in posed)
     assert not any(bone.constraints for bone in posed)
     assert max(len(bone.parent_recursive) for bone in posed) >= 4
 

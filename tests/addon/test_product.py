@@ -8,6 +8,7 @@ import pytest
 from hardships import HARDSHIPS, TOOLS, overridden
 from posewright.addon import api
 from posewright.addon.levels.showing import show_level
+from posewright.addon.scene.actions import fingerprint
 from posewright.addon.scene.importing import clear_scene
 from posewright.addon.settings.presets import as_data
 from posewright.core.errors import FileError
@@ -70,6 +71,20 @@ def test_examples_that_cannot_be_read_leave_the_old_ones(tmp_path):
         api.face(bpy.context.object, setup.capture, tmp_path / "bad.csv")
     assert as_data(setup) == before
     assert bpy.ops.posewright.bake_face() == {"FINISHED"}
+
+
+def test_a_face_presets_settings_apply_unless_a_flag_overrides_them(command, tmp_path):
+    bpy.ops.posewright.add_sample(part="face")
+    setup = bpy.context.object.posewright.face
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"))
+    setup.solver = "paper"
+    bpy.ops.posewright.save_face(filepath=str(tmp_path / "actor.json"))
+    start = "face", tmp_path / "hero.blend", "--capture", setup.capture
+    preset, found = ("--examples", tmp_path / "actor.json"), []
+    for flags in (preset, ("--solver", "paper"), (*preset, "--solver", "local"), ()):
+        report = command(*start, *flags, "--output", tmp_path / "out.blend")
+        found.append(fingerprint(bpy.data.actions[report["action"]]))
+    assert found[0] == found[1] != found[2] == found[3]
 
 
 def test_the_manuals_scripts_run(command, tmp_path, monkeypatch):
