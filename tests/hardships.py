@@ -110,9 +110,7 @@ def _own(armature):
 
 def puppet(armature, folder):
     write_take(folder / "take.csv", sample_take()[:30])
-    joints, body = _joints(
-        armature, api.puppet(armature, folder / "take.csv", solver="nearest")["action"]
-    )
+    joints, body = _joints(armature, api.puppet(armature, folder / "take.csv")["action"])
     left, right = (
         joints[0, body.bone_map.get(f"{side}_hand", body.bone_map[f"{side}_forearm"])]
         for side in ("left", "right")
