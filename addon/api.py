@@ -61,8 +61,7 @@ def _settings[T: Settings](kind: type[T], owner: Any, tool: str, given: dict[str
 
 
 def _report(work: Work[Outcome]) -> Report:
-    outcome = finish(work)
-    return outcome.figures | {"notes": outcome.notes}
+    return finish(work).report
 
 
 def add_sample() -> bpy.types.Object:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+STORED = ROOT / "tests" / "stored"  # a sample of each stored format
 DATA = ROOT.parent / "shared" / "data"
 KNIGHT = "characters/kaykit/Knight.glb"
 QUATERNIUS = "characters/quaternius_ual/AnimationLibrary_Godot_Standard.gltf"

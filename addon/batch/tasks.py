@@ -81,17 +81,18 @@ class Batch:
 
     def tasks_of(self, job: Job) -> list[Task]:
         """Refuses outputs that would replace an input or each other."""
-        ledger, tasks = self.ledger_of(job), dict[Path, Task]()
+        ledger, named, tasks = self.ledger_of(job), self._named(job), dict[Path, Task]()
+        marks = [_mark(each) for each in named]
         for pattern in _patterns(job):
             found = {
-                source: self._task(job, source, below)
+                source: _task(job, source, ledger.folder / below, marks)
                 for source, below in self._matches(pattern).items()
                 if ledger.commands.get(source) != job["command"] or _key(source) in self._taken
             }
             if not found:
                 raise FileError(f'No file matches "{pattern}"')
             tasks |= found
-        self._spare([*tasks, *self._named(job)])
+        self._spare([*tasks, *named])
         for task in tasks.values():
             if owner := self._taken.get(key := _key(task.output)):
                 raise FileError(
@@ -105,7 +106,8 @@ class Batch:
         return (self.home / job["output"]).resolve()
 
     def _spare(self, inputs: Iterable[Path]) -> None:
-        self._taken = dict.fromkeys(map(_key, inputs), "an input") | self._taken
+        for each in inputs:
+            self._taken.setdefault(_key(each), "an input")
 
     def _named(self, job: Job) -> list[Path]:
         """The files among the arguments, also in `--flag=FILE`."""
@@ -123,20 +125,25 @@ class Batch:
         below = {each: each.relative_to(root) for each in found if each.is_file()}
         return {each: path for each, path in below.items() if "/." not in f"/{path.as_posix()}"}
 
-    def _task(self, job: Job, source: Path, below: Path) -> Task:
-        output = self._folder(job) / below
-        if suffix := job.get("suffix", "").strip(". "):
-            output = output.with_name(f"{output.stem}.{suffix}")
-        given = [str(each) for each in job.get("arguments", [])]
-        given = [job["command"], *[_INPUT] * (_INPUT not in given), *given]
-        files = [each.stat() for each in (source, *self._named(job))]
-        return Task(
-            source,
-            output,
-            [*(str(source) if each == _INPUT else each for each in given), "--output", str(output)],
-            job.get("timeout", 3600),
-            [given, [[each.st_size, each.st_mtime_ns] for each in files]],
-        )
+
+def _task(job: Job, source: Path, output: Path, marks: list[list[int]]) -> Task:
+    """`output` has the source's suffix yet. `marks` are those of the files that the job names."""
+    if suffix := job.get("suffix", "").strip(". "):
+        output = output.with_name(f"{output.stem}.{suffix}")
+    given = [str(each) for each in job.get("arguments", [])]
+    given = [job["command"], *[_INPUT] * (_INPUT not in given), *given]
+    return Task(
+        source,
+        output,
+        [*(str(source) if each == _INPUT else each for each in given), "--output", str(output)],
+        job.get("timeout", 3600),
+        [given, [_mark(source), *marks]],
+    )
+
+
+def _mark(path: Path) -> list[int]:
+    about = path.stat()
+    return [about.st_size, about.st_mtime_ns]
 
 
 def _patterns(job: Job) -> list[str]:

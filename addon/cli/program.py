@@ -53,7 +53,7 @@ def run(arguments: Sequence[str]) -> int:
         _check_outputs(options)
         outcome = finish(_with_progress(options.command.run(options)))
         if options.report:
-            write_json(options.report, {**outcome.figures, "notes": outcome.notes})
+            write_json(options.report, outcome.report)
     except PosewrightError as error:
         print(f"posewright: {error}", file=sys.stderr)
         return 1

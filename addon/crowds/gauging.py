@@ -11,7 +11,7 @@ from mathutils.bvhtree import BVHTree
 from ...core.motion.arrays import Floats, length
 from ...core.motion.contacts import floor_velocity
 from ...core.work import Work
-from ..scene.actions import scene_rate
+from ..scene.actions import scene_rate, set_frame
 from ..scene.rig import gather
 from .pool import bones_of
 
@@ -28,7 +28,7 @@ def _alone(stand_ins: Sequence[Any]) -> Iterator[Any]:
     scene.view_layers[0].update()
 
     def at(time: float) -> Any:
-        scene.frame_set(int(time), subframe=time % 1)
+        set_frame(time, scene)
         return scene.view_layers[0].depsgraph
 
     try:

@@ -12,6 +12,7 @@ from ...core.errors import SettingError
 from ...core.lod.control import View
 from ...core.motion.arrays import Floats
 from ...core.work import Work
+from ..scene.actions import set_frame
 
 
 def _picture() -> tuple[int, int]:
@@ -63,7 +64,7 @@ def read_view(crowd: Any, frames: Floats) -> Work[View]:
     with _bare_scene(watched - {None}) as bare:
         graph = bare.view_layers[0].depsgraph
         for frame in frames:
-            bare.frame_set(int(frame // 1), subframe=frame % 1)
+            set_frame(frame, bare)
             matrices.append(seen[0] if seen else camera_matrix(graph))
             if setup.focus:
                 looks.append(tuple(setup.focus.evaluated_get(graph).matrix_world.translation))

@@ -29,7 +29,7 @@ from .performances import load_performance
 from .puppet import bake
 
 _STRIP_SECONDS = (0, 2.3, 4.3, 4.9, 5.5, 7.5, 8.2, 10)
-NEXT_STEPS = {
+_NEXT_STEPS = {
     "puppet": "Press Start",
     "keys": "Click Make Key Poses",
     "lod": "Click Make Levels",
@@ -49,7 +49,7 @@ def add_sample(tool: str = "puppet", folder: Path | None = None) -> Work[Outcome
         elif tool == "hits":
             bpy.context.scene.frame_set(12)
             finish(add_hit(armature, None))
-    return Outcome(f"Added the sample. {NEXT_STEPS[tool]}", figures={"object": armature.name})
+    return Outcome(f"Added the sample. {_NEXT_STEPS[tool]}", figures={"object": armature.name})
 
 
 def _teach_face(armature: Any, folder: Path) -> None:

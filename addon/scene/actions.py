@@ -135,8 +135,8 @@ def assign(owner: Any, action: bpy.types.Action, slot: bpy.types.ActionSlot | No
         animation.use_nla = False
 
 
-def set_frame(frame: float) -> None:
-    bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
+def set_frame(frame: float, scene: bpy.types.Scene | None = None) -> None:
+    (scene or bpy.context.scene).frame_set(int(frame // 1), subframe=frame % 1)
 
 
 def retime(action: bpy.types.Action, factor: float, start: float) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .actions import assign
+from .actions import assign, set_frame
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def stand_in(
         layer.update()
 
         def at(frame: float) -> bpy.types.Object:
-            scene.frame_set(int(frame // 1), subframe=frame % 1)
+            set_frame(frame, scene)
             return copy.evaluated_get(layer.depsgraph)
 
         yield at

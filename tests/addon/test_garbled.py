@@ -17,9 +17,8 @@ from posewright.addon.settings.presets import as_data
 from posewright.core.errors import PosewrightError
 from posewright.core.hits.settings import Hit
 from posewright.core.work import finish
-from real_files import ROOT
+from real_files import STORED
 
-STORED = ROOT / "tests" / "stored"
 JOBS = b'[[job]]\ncommand = "keys"\ninputs = ["**/*.*"]\noutput = "out"\nsuffix = ".glb"\narguments = ["--poses", 5]\ntimeout = 60\n'
 EXAMPLES = b"frame,Smile,Blink\n0,0,0\n30,1,0.25\n60,0.5,1\n90,0,0.5\n"
 JUNK = st.binary(max_size=4) | st.text('0123456789-.,:"[]{}e*/ \n', max_size=4).map(str.encode)

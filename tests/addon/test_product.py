@@ -12,9 +12,7 @@ from posewright.addon.scene.actions import fingerprint
 from posewright.addon.scene.importing import clear_scene
 from posewright.addon.settings.presets import as_data
 from posewright.core.errors import FileError
-from real_files import KNIGHT, ROOT, real
-
-STORED = ROOT / "tests" / "stored"
+from real_files import KNIGHT, ROOT, STORED, real
 
 
 @pytest.mark.parametrize("hardship", HARDSHIPS[1:])

@@ -5,7 +5,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from real_files import KNIGHT, ROOT, real, vive
+from real_files import KNIGHT, STORED, real, vive
 
 HERE = Path(__file__).parent
 COMMAND = ("--background", "--command", "posewright")
@@ -47,7 +47,7 @@ def test_the_command_bakes_a_vive_take(blender, tmp_path):
 
 def test_every_tool_runs_from_the_zip(blender, tmp_path):
     blender(*COMMAND, "demo", "--output", tmp_path)
-    model, demo = ROOT / "tests/stored/model-1.onnx", tmp_path / "demo.blend"
+    model, demo = STORED / "model-1.onnx", tmp_path / "demo.blend"
     hit = "--action", "Idle", "--hit", "0.2,chest,0,600", "--network", model
     blender(*COMMAND, "hit", demo, *hit, "--output", tmp_path / "hit.glb")
     flags = "--capture", real("formats/c3d_org/pc_int.c3d"), "--suggest", 3
